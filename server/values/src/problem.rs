@@ -1,0 +1,88 @@
+//! The one error type: what is wrong, where, and what to do next.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use crate::Span;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` stays small on paths where nothing goes wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Details {
+    pub message: String,
+    pub span: Option<Span>,
+    /// Other places that play a part, such as the chain of includes, innermost first.
+    pub related: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    /// The next step.
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Problem {
+        Problem(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    pub fn at(span: Span, message: impl Into<String>) -> Problem {
+        Problem::new(message).or_at(span)
+    }
+
+    /// Places the problem, unless it already has a more exact place.
+    pub fn or_at(mut self, span: Span) -> Problem {
+        self.span.get_or_insert(span);
+        self
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Problem {
+        self.related.push((span, message.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Problem {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Problem {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl Deref for Problem {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Problem {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+impl From<String> for Problem {
+    fn from(message: String) -> Problem {
+        Problem::new(message)
+    }
+}
+
+impl From<&str> for Problem {
+    fn from(message: &str) -> Problem {
+        Problem::new(message)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
