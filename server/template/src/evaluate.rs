@@ -1,0 +1,152 @@
+//! Runs templates. With a [`Trace`], the same code also gives every value and byte its cause.
+
+mod calls;
+mod expressions;
+mod fields;
+mod statements;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+use values::cause::{Frame, Scope};
+use values::{Draft, FileId, Problem, Result, Span, Text, Value};
+
+use crate::{Library, Runtime, Template};
+
+/// Calls and loop turns in one render. The largest public charts need some tens of thousands.
+const MAX_STEPS: u64 = 10_000_000;
+/// Bytes of one file's output, or of one string.
+pub(crate) const MAX_TEXT: usize = 128 << 20;
+
+/// Asks for causes, and collects what the evaluator sees in one stretch of a template.
+#[derive(Default)]
+pub struct Trace {
+    pub watch: Option<Span>,
+    pub sightings: Vec<Sighting>,
+}
+
+/// One evaluation of a variable, a dot or a field.
+pub struct Sighting {
+    /// From the start of the operand to the end of the field.
+    pub span: Span,
+    pub value: Value,
+    pub frame: Option<Frame>,
+}
+
+/// The state of one render, which may run many files.
+pub struct Evaluator<'a> {
+    library: &'a Library,
+    runtime: Runtime,
+    pub trace: Option<Trace>,
+    /// Set from another thread, it ends the render with an error.
+    pub cancelled: Option<&'a AtomicBool>,
+    frame: Option<Frame>,
+    variables: Vec<(Text, Value)>,
+    /// Where the running template's variables start; a caller's are not visible.
+    first_variable: usize,
+    arguments: Vec<Value>,
+    /// The defines of the `tpl` strings that are running, innermost last.
+    overlays: Vec<Library>,
+    parsed_strings: FxHashMap<Text, Arc<Template>>,
+    depth: usize,
+    steps: u64,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(library: &'a Library, runtime: Runtime) -> Evaluator<'a> {
+        Evaluator {
+            library,
+            runtime,
+            trace: None,
+            cancelled: None,
+            frame: None,
+            variables: Vec::new(),
+            first_variable: 0,
+            arguments: Vec::new(),
+            overlays: Vec::new(),
+            parsed_strings: FxHashMap::default(),
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    /// Renders the file `name`. After a failure the draft holds what was written until then.
+    pub fn render(&mut self, name: &[u8], context: Value) -> (Draft, Result<()>) {
+        let mut out = Draft::default();
+        let outcome = self
+            .find(name)
+            .and_then(|found| self.run(&found.template, found.body(), context, &mut out));
+        self.arguments.clear();
+        (erase_no_value(out), outcome)
+    }
+
+    /// Runs `work` inside `scope`, which is only built for a trace.
+    #[inline]
+    fn within<T>(&mut self, scope: impl FnOnce() -> Scope, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.trace.is_some().then(|| {
+            let inner = Frame::new(scope(), self.frame.clone());
+            self.frame.replace(inner)
+        });
+        let result = work(self);
+        if let Some(outer) = outer {
+            self.frame = outer;
+        }
+        result
+    }
+
+    #[inline]
+    fn sight(&mut self, span: impl FnOnce() -> Span, value: &Value) {
+        if let Some(Trace { watch: Some(watch), sightings }) = &mut self.trace {
+            let span = span();
+            if span.file == watch.file && span.start <= watch.end && watch.start <= span.end {
+                sightings.push(Sighting { span, value: value.clone(), frame: self.frame.clone() });
+            }
+        }
+    }
+
+    /// Counts a call or a loop turn, which is all that can make a render long.
+    #[inline]
+    fn step(&mut self, span: Span) -> Result<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            return Err(Problem::at(
+                span,
+                format!("the render passed the limit of {MAX_STEPS} calls and loop turns"),
+            ));
+        }
+        if self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Err(Problem::at(Span::start_of(FileId::NONE), "the render was cancelled"));
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a string or an output that has grown past the limit.
+#[inline]
+pub(crate) fn check_length(length: usize) -> Result<()> {
+    if length > MAX_TEXT {
+        return Err(format!("the text would pass the limit of {} MiB", MAX_TEXT >> 20).into());
+    }
+    Ok(())
+}
+
+/// Helm prints an absent value as Go does and erases the words afterwards, whoever wrote them.
+fn erase_no_value(draft: Draft) -> Draft {
+    const WORDS: &[u8] = b"<no value>";
+    if !draft.bytes.contains_str(WORDS) {
+        return draft;
+    }
+    let (text, cause) = draft.finish();
+    let mut erased = Draft::default();
+    let mut offset = 0;
+    for part in text.split_str(WORDS) {
+        erased.copy(part, cause.as_ref(), offset);
+        offset += part.len() + WORDS.len();
+    }
+    erased
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,136 @@
+//! Runs one template from another: `template`, `include` and `tpl`.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use values::cause::Scope;
+use values::{Cause, Data, Draft, FileId, Problem, Result, Span, Text, Value};
+
+use super::statements::Place;
+use super::{Evaluator, erase_no_value};
+use crate::syntax::Block;
+use crate::{Definition, Template, closest};
+
+/// Helm stops one name at a thousand levels; this leaves room for several names in one cycle.
+const MAX_CALL_DEPTH: usize = 5000;
+/// A longer chain of calls in an error says nothing new.
+const MAX_CALLS_SHOWN: usize = 20;
+
+impl Evaluator<'_> {
+    pub(super) fn find(&self, name: &[u8]) -> Result<Definition> {
+        let library = self.overlays.last().unwrap_or(self.library);
+        library.get(name).cloned().ok_or_else(|| {
+            let name = name.to_str_lossy();
+            let help = match closest(&name, library.names().map(Text::lossy)) {
+                Some(likely) => format!("did you mean `{likely}`?"),
+                None => {
+                    "define it, or check that the chart which does is a dependency and is enabled"
+                        .into()
+                }
+            };
+            Problem::new(format!("no template is named `{name}`")).help(help)
+        })
+    }
+
+    /// Runs a template's body with `context` as its dot and its `$`.
+    pub(super) fn run(
+        &mut self,
+        template: &Template,
+        body: &Block,
+        mut context: Value,
+        out: &mut Draft,
+    ) -> Result<()> {
+        if self.depth == MAX_CALL_DEPTH {
+            let problem = Problem::new(format!(
+                "templates call each other deeper than the limit of {MAX_CALL_DEPTH}"
+            ));
+            return Err(problem.help("look for a template that includes itself without end"));
+        }
+        if context.is_nil() {
+            context.data = Data::Missing;
+        }
+        let outer_variables = std::mem::replace(&mut self.first_variable, self.variables.len());
+        self.variables.push(("$".into(), context.clone()));
+        self.depth += 1;
+        let outcome = crate::deeper(|| self.block(Place { template, dot: &context }, body, out));
+        self.depth -= 1;
+        self.variables.truncate(std::mem::replace(&mut self.first_variable, outer_variables));
+        outcome.map(drop)
+    }
+
+    pub(super) fn call_template(
+        &mut self,
+        span: Span,
+        name: &Text,
+        context: Value,
+        out: &mut Draft,
+    ) -> Result<()> {
+        self.step(span)?;
+        let found = self.find(name).map_err(|problem| problem.or_at(span))?;
+        let call = || Scope::Call { span, name: name.clone() };
+        self.within(call, |this| this.run(&found.template, found.body(), context, out)).map_err(
+            |problem| match problem.span {
+                None => problem.or_at(span),
+                Some(_) if problem.related.len() >= MAX_CALLS_SHOWN => problem,
+                Some(_) => problem.related(span, format!("in `{name}`, included here")),
+            },
+        )
+    }
+
+    pub(super) fn include(&mut self, span: Span, name: &Text, context: Value) -> Result<Value> {
+        let mut out = Draft::default();
+        self.call_template(span, name, context, &mut out)?;
+        Ok(out.into())
+    }
+
+    pub(super) fn tpl(
+        &mut self,
+        span: Span,
+        source: &Text,
+        cause: Option<Cause>,
+        context: Value,
+    ) -> Result<Value> {
+        self.step(span)?;
+        let parse = || Arc::new(Template::parse(FileId::NONE, source.clone()));
+        let template = self.parsed_strings.entry(source.clone()).or_insert_with(parse).clone();
+        if let Some(problem) = template.problems(self.runtime.dialect).into_iter().next() {
+            return Err(leave_string(problem, source, span));
+        }
+        // The string's defines hold for what it includes, and no longer.
+        let overlays = self.overlays.len();
+        if !template.defines.is_empty() {
+            let mut overlay = self.overlays.last().unwrap_or(self.library).clone();
+            overlay.add_defines(&template);
+            self.overlays.push(overlay);
+        }
+        let mut out = Draft::default();
+        let scope = || Scope::Tpl { span, source: source.clone(), cause };
+        let outcome =
+            self.within(scope, |this| this.run(&template, &template.body, context, &mut out));
+        self.overlays.truncate(overlays);
+        outcome.map_err(|problem| leave_string(problem, source, span))?;
+        Ok(erase_no_value(out).into())
+    }
+}
+
+/// Moves a problem out of a `tpl` string, which is no file, to the call that rendered it.
+fn leave_string(mut problem: Problem, source: &[u8], call: Span) -> Problem {
+    let in_string = |span: &Span| span.file == FileId::NONE;
+    let place = problem
+        .span
+        .into_iter()
+        .chain(problem.related.iter().map(|related| related.0))
+        .find(in_string);
+    if let Some(before) = place.and_then(|place| source.get(..place.start as usize)) {
+        let number = before.find_iter("\n").count();
+        let line = source.lines().nth(number).unwrap_or_default().trim().as_bstr();
+        problem.notes.push(format!("in line {} of the text given to `tpl`: {line}", number + 1));
+    }
+    problem.related.retain(|related| !in_string(&related.0));
+    match problem.span.take_if(|span| in_string(span)) {
+        None if problem.span.is_some() && problem.related.len() < MAX_CALLS_SHOWN => {
+            problem.related(call, "in text that `tpl` renders here")
+        }
+        _ => problem.or_at(call),
+    }
+}

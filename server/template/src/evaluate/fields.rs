@@ -1,0 +1,211 @@
+//! Reads fields and calls methods.
+
+use bstr::ByteSlice;
+use values::{Cause, Data, Dialect, Map, MapType, Problem, Result, Text, Value};
+
+use super::Evaluator;
+use super::expressions::{Tail, not_a_function};
+use super::statements::Place;
+use crate::closest;
+use crate::function::{Arguments, Type};
+use crate::functions::element;
+use crate::syntax::Operand;
+
+impl Evaluator<'_> {
+    /// Reads the fields of `operand` from `receiver`. Only the last one gets the tail.
+    pub(super) fn fields(
+        &mut self,
+        place: Place,
+        receiver: &Value,
+        operand: &Operand,
+        tail: Tail,
+    ) -> Result<Value> {
+        let Some(last) = operand.fields.len().checked_sub(1) else { return Ok(receiver.clone()) };
+        let mut held = None;
+        for position in 0..last {
+            held = Some(self.field(
+                place,
+                held.as_ref().unwrap_or(receiver),
+                operand,
+                position,
+                Tail::default(),
+            )?);
+        }
+        self.field(place, held.as_ref().unwrap_or(receiver), operand, last, tail)
+    }
+
+    #[inline]
+    fn field(
+        &mut self,
+        place: Place,
+        receiver: &Value,
+        operand: &Operand,
+        position: usize,
+        tail: Tail,
+    ) -> Result<Value> {
+        let name = &operand.fields[position].text;
+        let value = match &receiver.data {
+            Data::Map(map) if !is_values_method(map, name) => {
+                if tail.len() > 0 {
+                    return Err(not_a_function(place, operand.span));
+                }
+                let mut value = element(receiver, map, name);
+                value.cause = value.cause.or_else(|| receiver.cause.clone());
+                value
+            }
+            Data::Missing => {
+                let step = || values::Step::Key(name.clone());
+                Value::MISSING
+                    .caused_by(receiver.cause.as_ref().map(|cause| cause.child(step(), None)))
+            }
+            _ => self.member(place, receiver, operand, position, tail)?,
+        };
+        self.sight(|| operand.span_through(position + 1), &value);
+        Ok(value)
+    }
+
+    /// A method, or a field of a record.
+    fn member(
+        &mut self,
+        place: Place,
+        receiver: &Value,
+        operand: &Operand,
+        position: usize,
+        tail: Tail,
+    ) -> Result<Value> {
+        let name = &operand.fields[position].text;
+        let span = operand.span_through(position + 1);
+        let written =
+            tail.operands.iter().map(|argument| self.argument(place, argument, || Type::Any));
+        let mut arguments = written.collect::<Result<Vec<Value>>>()?;
+        arguments.extend(tail.piped);
+
+        let value = match call_method(receiver, &name.lossy(), &arguments) {
+            Some(result) => result.map_err(|mut problem| {
+                problem.message = format!("`{name}`: {}", problem.message);
+                problem.or_at(span)
+            })?,
+            None => {
+                let value = read_field(receiver, name)
+                    .ok_or_else(|| no_field(place, receiver, operand, position))?;
+                if !arguments.is_empty() {
+                    return Err(not_a_function(place, span));
+                }
+                value
+            }
+        };
+        let sources = arguments.iter().chain([receiver]).filter_map(|value| value.cause.clone());
+        Ok(Value { cause: value.cause.or_else(|| Cause::derived(sources)), ..value })
+    }
+}
+
+fn read_field(receiver: &Value, name: &Text) -> Option<Value> {
+    let Data::Record(record) = &receiver.data else { return None };
+    match record.fields().iter().find(|field| name == field.name) {
+        Some(field) => Some(field.value.clone()),
+        None => Some(element(receiver, record.underlying()?.as_map()?, name)),
+    }
+}
+
+fn call_method(receiver: &Value, name: &str, arguments: &[Value]) -> Option<Result<Value>> {
+    match &receiver.data {
+        Data::Record(record) => record.call(name, arguments),
+        Data::Map(map) => match map.go_type() {
+            MapType::Values(dialect) => Some(values_method(map, dialect, name, arguments)),
+            _ => None,
+        },
+        Data::Number(text) => {
+            let refusal = |wanted| Problem::new(format!("{text} is not {wanted}"));
+            let converted = match name {
+                "String" => Ok(text.clone().into()),
+                "Int64" => {
+                    text.lossy().parse::<i64>().map(Value::from).map_err(|_| refusal("an int64"))
+                }
+                "Float64" => {
+                    text.lossy().parse::<f64>().map(Value::from).map_err(|_| refusal("a float64"))
+                }
+                _ => return None,
+            };
+            Some(Arguments::of_method(arguments, 0).and(converted))
+        }
+        _ => None,
+    }
+}
+
+/// These methods hide keys of the same name.
+#[inline]
+fn is_values_method(map: &Map, name: &[u8]) -> bool {
+    matches!(map.go_type(), MapType::Values(_))
+        && matches!(name, b"AsMap" | b"YAML" | b"Table" | b"PathValue" | b"Encode")
+}
+
+fn values_method(
+    map: &Map,
+    dialect: &'static Dialect,
+    name: &str,
+    arguments: &[Value],
+) -> Result<Value> {
+    let table = |keys: &[&[u8]]| {
+        keys.iter().try_fold(map.clone(), |outer, key| {
+            let inner = outer.get(key).and_then(|value| value.as_map().cloned());
+            inner.ok_or_else(|| Problem::new(format!("`{}` is not a map", key.as_bstr())))
+        })
+    };
+    match name {
+        "AsMap" => {
+            Arguments::of_method(arguments, 0)?;
+            Ok(if map.is_empty() { Map::default() } else { map.as_type(MapType::Any) }.into())
+        }
+        "YAML" => {
+            Arguments::of_method(arguments, 0)?;
+            crate::functions::yaml_document(&map.clone().into())
+        }
+        "Table" | "PathValue" => {
+            let path: &[u8] = Arguments::of_method(arguments, 1)?.take()?;
+            let keys: Vec<&[u8]> = path.split_str(".").collect();
+            if name == "Table" {
+                return Ok(table(&keys)?.as_type(MapType::Values(dialect)).into());
+            }
+            let (last, above) = keys.split_last().expect("a split gives at least one part");
+            let leaf = table(above)?.get(last).filter(|value| value.as_map().is_none());
+            leaf.ok_or_else(|| format!("`{}` is not a value", path.as_bstr()).into())
+        }
+        _ => Err("takes a writer, which no template has".into()),
+    }
+}
+
+#[cold]
+fn no_field(place: Place, receiver: &Value, operand: &Operand, position: usize) -> Problem {
+    let text = |count| place.template.text(operand.span_through(count)).to_str_lossy();
+    let (read, name) = (text(position + 1), &operand.fields[position].text);
+    let holder = Some(text(position)).filter(|holder| !holder.is_empty()).unwrap_or(".".into());
+    let span = operand.span_through(position + 1);
+    if receiver.is_nil() {
+        return Problem::at(span, format!("cannot read `{read}`, because `{holder}` is not set"))
+            .help(format!(
+                "set it in a layer, or write `({holder}).{name}` to get nothing instead"
+            ));
+    }
+    let problem = Problem::at(
+        span,
+        format!(
+            "cannot read `{read}`: `{holder}` is {}, which has no field `{name}`",
+            receiver.type_name()
+        ),
+    );
+    if let Data::Record(record) = &receiver.data
+        && let Some(likely) = closest(&name.lossy(), record.fields().iter().map(|field| field.name))
+    {
+        return problem.help(format!("did you mean `{likely}`?"));
+    }
+    match &**name {
+        b"Values" | b"Release" | b"Chart" | b"Files" | b"Capabilities" | b"Template"
+            if holder == "." =>
+        {
+            problem.help(format!(
+                "inside `range` and `with` the dot is the current value; write `${read}`"
+            ))
+        }
+        _ => problem,
+    }
+}

@@ -1,0 +1,169 @@
+//! Runs blocks: text, actions, branches and loops.
+
+use values::cause::{Link, Scope};
+use values::{Cause, Data, Draft, Int, Problem, Result, Span, Step, Value};
+
+use super::{Evaluator, check_length};
+use crate::print;
+use crate::syntax::{Block, Control, Item, Keyword, Template};
+
+/// How a block ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Finished,
+    Break,
+    Continue,
+}
+
+/// What stays the same while a block runs.
+#[derive(Clone, Copy)]
+pub struct Place<'p> {
+    pub template: &'p Template,
+    pub dot: &'p Value,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn block(&mut self, place: Place, block: &Block, out: &mut Draft) -> Result<Flow> {
+        for item in block {
+            let start = out.bytes.len();
+            match item {
+                Item::Text(span) => {
+                    out.bytes.extend_from_slice(place.template.text(*span));
+                    self.sign(out, start, *span, None)?;
+                }
+                Item::Action(span, pipeline) => {
+                    let value = self.pipeline(place, pipeline)?;
+                    if pipeline.variables.is_empty() {
+                        print::write_action(&mut out.bytes, &value)
+                            .map_err(|problem| problem.or_at(*span))?;
+                        self.sign(out, start, *span, value.cause)?;
+                    }
+                }
+                Item::Control(control) => {
+                    let variables = self.variables.len();
+                    let flow = crate::deeper(|| self.control(place, control, out))?;
+                    self.variables.truncate(variables);
+                    if flow != Flow::Finished {
+                        return Ok(flow);
+                    }
+                }
+                Item::Call(call) => {
+                    let argument =
+                        call.argument.as_ref().map(|argument| self.pipeline(place, argument));
+                    let context = argument.transpose()?.unwrap_or_default();
+                    self.call_template(call.span, &call.name.text, context, out)?;
+                }
+                Item::Break(_) => return Ok(Flow::Break),
+                Item::Continue(_) => return Ok(Flow::Continue),
+            }
+        }
+        Ok(Flow::Finished)
+    }
+
+    /// Records that `span` wrote the output from `start` on.
+    #[inline]
+    fn sign(&self, out: &mut Draft, start: usize, span: Span, value: Option<Cause>) -> Result<()> {
+        if self.trace.is_some() {
+            let written = Cause::new(Link::Written { span, frame: self.frame.clone(), value });
+            out.attribute_copy(start, Some(&written), 0);
+        }
+        check_length(out.bytes.len()).map_err(|problem| problem.or_at(span))
+    }
+
+    fn control(&mut self, place: Place, control: &Control, out: &mut Draft) -> Result<Flow> {
+        let subject = self.pipeline(place, &control.pipeline)?;
+        let branch = || Scope::Branch { span: control.open, condition: subject.cause.clone() };
+        match control.keyword {
+            Keyword::Range if self.range(place, control, &subject, out)? => {
+                return Ok(Flow::Finished);
+            }
+            Keyword::If | Keyword::With if subject.is_true() => {
+                let dot = if control.keyword == Keyword::With { &subject } else { place.dot };
+                return self
+                    .within(branch, |this| this.block(Place { dot, ..place }, &control.body, out));
+            }
+            _ => {}
+        }
+        let Some((_, otherwise)) = &control.otherwise else { return Ok(Flow::Finished) };
+        Ok(match self.within(branch, |this| this.block(place, otherwise, out))? {
+            // In Go a range catches a `break` from its own `else`, which belongs to the outer loop.
+            Flow::Break if control.keyword == Keyword::Range => Flow::Finished,
+            flow => flow,
+        })
+    }
+
+    /// Returns whether there was anything to visit.
+    fn range(
+        &mut self,
+        place: Place,
+        control: &Control,
+        subject: &Value,
+        out: &mut Draft,
+    ) -> Result<bool> {
+        let pipeline = &control.pipeline;
+        let variables = self.variables.len();
+        let turns = turns(subject, pipeline.variables.len())
+            .map_err(|problem| problem.or_at(pipeline.span))?;
+        let mut visited = false;
+        for (step, element) in turns {
+            visited = true;
+            self.step(control.open)?;
+            if let [first, _] = &pipeline.variables[..] {
+                let key = match &step {
+                    Step::Key(key) => {
+                        Value::from(key.clone()).caused_by(element.cause.as_ref().map(Cause::key))
+                    }
+                    Step::Index(index) => Value::from(*index),
+                    Step::Each => unreachable!("a turn has a key or a position"),
+                };
+                self.assign(first, key)?;
+            }
+            if let Some(last) = pipeline.variables.last() {
+                self.assign(last, element.clone())?;
+            }
+            let turn = || Scope::Turn { span: control.open, step, over: subject.cause.clone() };
+            let flow = self.within(turn, |this| {
+                this.block(Place { dot: &element, ..place }, &control.body, out)
+            })?;
+            self.variables.truncate(variables);
+            if flow == Flow::Break {
+                break;
+            }
+        }
+        Ok(visited)
+    }
+}
+
+fn turns(subject: &Value, variables: usize) -> Result<Box<dyn Iterator<Item = (Step, Value)>>> {
+    let cause = subject.cause.clone();
+    // Elements of a computed collection have no cause of their own.
+    let inherit = move |mut element: Value| {
+        element.cause = element.cause.or_else(|| cause.clone());
+        element
+    };
+    Ok(match subject.underlying().data.clone() {
+        Data::Missing | Data::Nil => Box::new(std::iter::empty()),
+        Data::List(list) => {
+            Box::new((0..).map_while(move |at| Some((Step::Index(at), inherit(list.get(at)?)))))
+        }
+        Data::Bytes(bytes) => {
+            Box::new((0..bytes.len()).map(move |at| (Step::Index(at), inherit(bytes[at].into()))))
+        }
+        Data::Map(map) => Box::new(
+            map.snapshot().into_iter().map(move |(key, value)| (Step::Key(key), inherit(value))),
+        ),
+        Data::Int(_) if variables > 1 => {
+            return Err("a range over an integer takes one variable".into());
+        }
+        Data::Int(count) => Box::new((0..count.wide()).map(move |at| {
+            (Step::Index(at as usize), inherit(Int::new(at, count.go_type).into()))
+        })),
+        other => {
+            let problem = Problem::new(format!("`range` cannot visit {}", subject.type_name()));
+            return Err(match other {
+                Data::Float(_) | Data::Number(_) => problem.help("to count, convert it with `int`"),
+                _ => problem.help("it takes a list, a map or an integer"),
+            });
+        }
+    })
+}

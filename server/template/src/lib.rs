@@ -1,0 +1,27 @@
+//! Go's `text/template` with Helm's functions. This crate knows nothing of charts.
+//!
+//! One error-tolerant parser serves both the renderer and the editor, and one evaluator renders
+//! with or without a trace.
+
+mod evaluate;
+pub mod function;
+pub mod functions;
+mod library;
+pub mod print;
+mod runtime;
+mod spelling;
+pub mod syntax;
+#[cfg(test)]
+mod testing;
+
+pub use evaluate::{Evaluator, Sighting, Trace};
+pub use library::{Definition, Library};
+pub use runtime::{Chance, Runtime};
+pub use spelling::closest;
+pub use syntax::Template;
+
+/// Runs one level of a recursion that the input controls, on a larger stack if this one runs low.
+#[inline]
+fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, work)
+}

@@ -1,0 +1,59 @@
+//! The named templates of one render: every file, and every `define` in them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use values::{Span, Text};
+
+use crate::syntax::{Block, Template};
+
+#[derive(Clone, Default)]
+pub struct Library(FxHashMap<Text, Definition>);
+
+/// A file's own body, or one of its defines.
+#[derive(Clone)]
+pub struct Definition {
+    pub template: Arc<Template>,
+    define: Option<usize>,
+}
+
+impl Definition {
+    pub fn body(&self) -> &Block {
+        self.define.map_or(&self.template.body, |index| &self.template.defines[index].body)
+    }
+
+    /// The define's name where it is written, or the start of the file.
+    pub fn span(&self) -> Span {
+        let start = Span::start_of(self.template.file);
+        self.define.map_or(start, |index| self.template.defines[index].name.span)
+    }
+}
+
+impl Library {
+    /// Adds a file and its defines. They replace earlier ones of their names, unless they are blank.
+    pub fn add(&mut self, name: Text, template: &Arc<Template>) {
+        self.define(name, Definition { template: template.clone(), define: None });
+        self.add_defines(template);
+    }
+
+    pub(crate) fn add_defines(&mut self, template: &Arc<Template>) {
+        for (index, define) in template.defines.iter().enumerate() {
+            let definition = Definition { template: template.clone(), define: Some(index) };
+            self.define(define.name.text.clone(), definition);
+        }
+    }
+
+    pub fn get(&self, name: &[u8]) -> Option<&Definition> {
+        self.0.get(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Text> {
+        self.0.keys()
+    }
+
+    fn define(&mut self, name: Text, definition: Definition) {
+        if !self.0.contains_key(&name) || !definition.template.is_blank(definition.body()) {
+            self.0.insert(name, definition);
+        }
+    }
+}

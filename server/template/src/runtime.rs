@@ -1,0 +1,31 @@
+//! What functions may know beyond their arguments.
+
+use std::cell::Cell;
+
+use values::Dialect;
+
+/// Where the time and random bytes come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Chance {
+    /// The clock and the system's randomness, for output that people deploy.
+    Real,
+    /// Stand-ins that are the same in every render, so that nothing flickers in an editor.
+    Stable,
+}
+
+pub struct Runtime {
+    pub dialect: &'static Dialect,
+    pub chance: Chance,
+    draws: Cell<u64>,
+}
+
+impl Runtime {
+    pub fn new(dialect: &'static Dialect, chance: Chance) -> Runtime {
+        Runtime { dialect, chance, draws: Cell::new(0) }
+    }
+
+    /// Numbers the stable stand-ins of one render, so that two calls still give different results.
+    pub fn next_draw(&self) -> u64 {
+        self.draws.replace(self.draws.get() + 1)
+    }
+}

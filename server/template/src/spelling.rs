@@ -1,0 +1,14 @@
+//! "Did you mean" for misspelt names.
+
+/// The candidate that `name` is most likely a slip for.
+pub fn closest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let name = name.to_lowercase();
+    let distance = |candidate: &T| strsim::osa_distance(&name, &candidate.as_ref().to_lowercase());
+    let tolerated = (name.chars().count() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (distance(&candidate), candidate))
+        .filter(|(distance, _)| *distance <= tolerated)
+        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
+        .map(|(_, candidate)| candidate)
+}
