@@ -9,6 +9,7 @@ pub mod functions;
 mod library;
 pub mod print;
 mod runtime;
+pub mod semver;
 mod spelling;
 pub mod syntax;
 #[cfg(test)]
