@@ -1,18 +1,27 @@
 //! Go's `fmt`: how values print.
 
-use std::io::Write;
+pub(crate) mod characters;
+mod floats;
+mod format;
+mod integers;
+mod printer;
+mod strings;
+mod style;
 
-use values::{Data, Result, Value};
+use values::{Data, Draft, MAX_DEPTH, Problem, Result, Text, Value};
+
+pub(crate) use format::printf;
+use printer::Printer;
+pub(crate) use strings::draft_quoted;
+use style::Style;
 
 /// Appends `value` as an action prints it.
+#[inline]
 pub fn write_action(out: &mut Vec<u8>, value: &Value) -> Result<()> {
     match &value.data {
         Data::Missing | Data::Nil => out.extend_from_slice(b"<no value>"),
-        Data::Str(text) | Data::Number(text) => out.extend_from_slice(text),
-        Data::Bool(flag) => drop(write!(out, "{flag}")),
-        Data::Int(int) => drop(write!(out, "{int}")),
-        Data::Float(float) => out.extend_from_slice(values::float::shortest(*float).as_bytes()),
-        _ => return Err(format!("cannot print {}", value.type_name()).into()),
+        Data::Record(_) => Printer::new(out, Style::PLAIN).pointer_target(value)?,
+        _ => write_value(out, value)?,
     }
     Ok(())
 }
@@ -20,5 +29,47 @@ pub fn write_action(out: &mut Vec<u8>, value: &Value) -> Result<()> {
 /// `value` as `%v` prints it.
 pub fn to_text(value: &Value) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    write_action(&mut out, value).map(|()| out)
+    write_value(&mut out, value).map(|()| out)
+}
+
+/// Sprig's conversion to a string: as `%v` prints, except that bytes count as text.
+#[inline]
+pub fn to_string(value: &Value) -> Result<Text> {
+    match &value.data {
+        Data::Str(text) | Data::Number(text) | Data::Bytes(text) => Ok(text.clone()),
+        Data::List(list) if printer::is_nil_bytes(list) => Ok(Text::EMPTY),
+        _ => to_text(value).map(Text::from),
+    }
+}
+
+/// Appends `value` as `%v` prints it, with its cause.
+pub(crate) fn draft_value(out: &mut Draft, value: &Value) -> Result<()> {
+    let start = out.bytes.len();
+    write_value(&mut out.bytes, value)?;
+    match value.data {
+        Data::Str(_) => out.attribute_copy(start, value.cause.as_ref(), 0),
+        _ => out.attribute(start, value.cause.as_ref()),
+    }
+    crate::evaluate::check_length(out.bytes.len())
+}
+
+/// Ends a walk into a value that has gone too deep, as it will in a map that holds itself.
+pub(crate) fn check_depth(depth: usize) -> Result<()> {
+    if depth > MAX_DEPTH {
+        let problem = Problem::new(format!("values nest deeper than the limit of {MAX_DEPTH}"));
+        return Err(problem.help("look for a `set` or `merge` that puts a map inside itself"));
+    }
+    Ok(())
+}
+
+#[inline]
+fn write_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
+    match &value.data {
+        Data::Str(text) | Data::Number(text) => out.extend_from_slice(text),
+        Data::Bool(flag) => out.extend_from_slice(if *flag { b"true" } else { b"false" }),
+        Data::Int(int) => integers::write_plain(out, *int),
+        Data::Float(float) => floats::write_plain(out, *float),
+        _ => Printer::new(out, Style::PLAIN).argument(value)?,
+    }
+    Ok(())
 }

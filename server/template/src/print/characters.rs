@@ -1,0 +1,90 @@
+//! Characters as Go reads and classifies them.
+
+use unicode_general_category::{GeneralCategory as Category, get_general_category};
+
+/// Each character with its bytes. Every byte that is not UTF-8 reads as one U+FFFD.
+pub fn characters(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
+    std::iter::from_fn(move || {
+        let (character, length) = match *text.first()? {
+            byte if byte.is_ascii() => (byte.into(), 1),
+            _ => match bstr::decode_utf8(text) {
+                (Some(character), length) => (character, length),
+                (None, _) => (char::REPLACEMENT_CHARACTER, 1),
+            },
+        };
+        Some((character, text.split_off(..length)?))
+    })
+}
+
+pub fn push(out: &mut Vec<u8>, character: char) {
+    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+}
+
+/// Letters, marks, numbers, punctuation, symbols and the ASCII space.
+pub fn is_printable(character: char) -> bool {
+    character == ' ' || !category(character).starts_with(['C', 'Z'])
+}
+
+pub fn is_letter(character: char) -> bool {
+    category(character).starts_with('L')
+}
+
+pub fn is_number(character: char) -> bool {
+    category(character).starts_with('N')
+}
+
+pub fn is_punctuation(character: char) -> bool {
+    category(character).starts_with('P')
+}
+
+pub fn is_upper(character: char) -> bool {
+    category(character) == "Lu"
+}
+
+pub fn is_lower(character: char) -> bool {
+    category(character) == "Ll"
+}
+
+pub fn is_title(character: char) -> bool {
+    category(character) == "Lt"
+}
+
+/// Go maps one character to one, so `ß` stays as it is.
+pub fn to_upper(character: char) -> char {
+    let shifted = |distance| char::from_u32(character as u32 + distance).unwrap_or(character);
+    match character {
+        // Greek letters with an iota below have a single capital besides their two-letter one.
+        'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => shifted(8),
+        'ᾳ' | 'ῃ' | 'ῳ' => shifted(9),
+        _ => single_mapping(character, character.to_uppercase()),
+    }
+}
+
+pub fn to_lower(character: char) -> char {
+    if character == 'İ' { 'i' } else { single_mapping(character, character.to_lowercase()) }
+}
+
+/// The form that starts a word. It is the capital, except in digraphs and in Georgian.
+pub fn to_title(character: char) -> char {
+    match character {
+        'Ǆ'..='ǆ' => 'ǅ',
+        'Ǉ'..='ǉ' => 'ǈ',
+        'Ǌ'..='ǌ' => 'ǋ',
+        'Ǳ'..='ǳ' => 'ǲ',
+        'ა'..='ჿ' => character,
+        _ => to_upper(character),
+    }
+}
+
+fn single_mapping(character: char, mut mapped: impl Iterator<Item = char>) -> char {
+    // Rust's tables may be newer than the categories, which decide what exists.
+    let exists = |character| get_general_category(character) != Category::Unassigned;
+    match (mapped.next(), mapped.next()) {
+        (Some(only), None) if exists(character) && exists(only) => only,
+        _ => character,
+    }
+}
+
+fn category(character: char) -> &'static str {
+    get_general_category(character).abbreviation()
+}
