@@ -135,7 +135,7 @@ fn keep_point_and_zeros(text: &mut String, style: Style) {
     if !text.contains('.') {
         text.push('.');
     }
-    if matches!(style.verb, 'g' | 'G' | 'x') {
+    if matches!(style.verb, 'v' | 'g' | 'G' | 'x') {
         *text += &"0".repeat(style.precision.unwrap_or(6).saturating_sub(significant));
     }
     *text += &exponent;
