@@ -16,10 +16,6 @@ pub fn characters(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
     })
 }
 
-pub fn push(out: &mut Vec<u8>, character: char) {
-    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-}
-
 /// Letters, marks, numbers, punctuation, symbols and the ASCII space.
 pub fn is_printable(character: char) -> bool {
     character == ' ' || !category(character).starts_with(['C', 'Z'])
@@ -53,6 +49,7 @@ pub fn is_title(character: char) -> bool {
 pub fn to_upper(character: char) -> char {
     let shifted = |distance| char::from_u32(character as u32 + distance).unwrap_or(character);
     match character {
+        ..='\x7F' => character.to_ascii_uppercase(),
         // Greek letters with an iota below have a single capital besides their two-letter one.
         'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => shifted(8),
         'ᾳ' | 'ῃ' | 'ῳ' => shifted(9),
@@ -61,7 +58,11 @@ pub fn to_upper(character: char) -> char {
 }
 
 pub fn to_lower(character: char) -> char {
-    if character == 'İ' { 'i' } else { single_mapping(character, character.to_lowercase()) }
+    match character {
+        ..='\x7F' => character.to_ascii_lowercase(),
+        'İ' => 'i',
+        _ => single_mapping(character, character.to_lowercase()),
+    }
 }
 
 /// The form that starts a word. It is the capital, except in digraphs and in Georgian.

@@ -1,8 +1,9 @@
 //! Reads a `printf` format. A faulty one is no error: Go writes its complaint into the output.
 
+use bstr::ByteVec;
 use values::{Data, Draft, Result, Value};
 
-use super::characters::{self, characters};
+use super::characters::characters;
 use super::printer::Printer;
 use super::style::Style;
 use super::{draft_quoted, draft_value};
@@ -187,7 +188,7 @@ impl<'a> Reader<'a> {
 
     fn complain(&mut self, verb: char, complaint: &str) {
         self.write("%!");
-        characters::push(&mut self.out.bytes, verb);
+        self.out.bytes.push_char(verb);
         self.write(complaint);
     }
 

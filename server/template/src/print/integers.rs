@@ -1,8 +1,9 @@
 //! Prints integers, as numbers and as characters.
 
+use bstr::ByteVec;
 use values::Int;
 
-use super::characters::{self, is_printable};
+use super::characters::is_printable;
 use super::strings::write_quoted;
 use super::style::Style;
 
@@ -41,7 +42,7 @@ pub fn write(out: &mut Vec<u8>, int: Int, style: Style) -> bool {
             out[start..].make_ascii_uppercase();
             if style.alternate && character.is_some_and(is_printable) {
                 out.extend_from_slice(b" '");
-                characters::push(out, shown);
+                out.push_char(shown);
                 out.push(b'\'');
             }
             style.pad_with_spaces(out, start);

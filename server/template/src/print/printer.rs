@@ -1,9 +1,10 @@
 //! Prints a value of any type in one style, which reaches every element of a list, map or record.
 
+use bstr::ByteVec;
 use values::{Data, Int, IntType, Kind, List, ListType, Map, Record, Result, Value};
 
 use super::style::Style;
-use super::{characters, check_depth, floats, integers, strings};
+use super::{check_depth, floats, integers, strings};
 use crate::evaluate::check_length;
 
 /// Stands in for every memory address, which differs in each run of Helm anyway.
@@ -194,7 +195,7 @@ impl<'a> Printer<'a> {
     /// Says in the output that the verb does not fit, as in `%!d(string=x)`.
     fn complain(&mut self, value: &Value) -> Result<()> {
         self.write("%!");
-        characters::push(self.out, self.style.verb);
+        self.out.push_char(self.style.verb);
         self.write("(");
         self.write(value.type_name());
         if !value.is_nil() {

@@ -77,10 +77,8 @@ fn min_float(first: &Value, others: &[Value]) -> f64 {
 fn larger(left: f64, right: f64) -> f64 {
     if (left.is_nan() || right.is_nan()) && left.max(right) != f64::INFINITY {
         f64::NAN
-    } else if left == right && left.is_sign_positive() {
-        left
     } else if left == right {
-        right
+        std::cmp::max_by(left, right, f64::total_cmp)
     } else {
         left.max(right)
     }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use bstr::ByteVec;
+
 use crate::function::{Function, function};
 use crate::print::characters::{
-    self, characters, is_letter, is_number, is_punctuation, is_upper, to_lower, to_upper,
+    characters, is_letter, is_number, is_punctuation, is_upper, to_lower, to_upper,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -66,7 +68,7 @@ fn join_words(text: &[u8], connector: char) -> Vec<u8> {
             _ => true,
         };
         if needs_connector {
-            characters::push(&mut out, connector);
+            out.push_char(connector);
         }
         let word = &text[range.clone()];
         if !matches!(class, Class::Capital | Class::Connector) {
@@ -79,7 +81,7 @@ fn join_words(text: &[u8], connector: char) -> Vec<u8> {
                 Class::Capital => to_lower(character),
                 _ => character,
             };
-            characters::push(&mut out, respelled);
+            out.push_char(respelled);
         }
     }
     out
@@ -88,9 +90,11 @@ fn join_words(text: &[u8], connector: char) -> Vec<u8> {
 /// Runs of one class, each named for its first character. Bytes that are not UTF-8 go with the
 /// character after them.
 fn words(text: &[u8]) -> Vec<(Class, Range<usize>)> {
-    let mut ends = super::splitting::character_ranges(text).map(|range| range.end);
     let mut valid = characters(text)
-        .map(|(character, _)| (character, ends.next().unwrap_or(text.len())))
+        .scan(0, |end, (character, bytes)| {
+            *end += bytes.len();
+            Some((character, *end))
+        })
         .filter(|(character, _)| *character != char::REPLACEMENT_CHARACTER)
         .peekable();
     let mut words: Vec<(Class, Range<usize>)> = Vec::new();

@@ -1,10 +1,11 @@
 //! Functions that change the case of letters, one character for one.
 
+use bstr::ByteVec;
 use values::Draft;
 
 use crate::function::{Function, Traced, function};
 use crate::print::characters::{
-    self, characters, is_lower, is_title, is_upper, to_lower, to_title, to_upper,
+    characters, is_lower, is_title, is_upper, to_lower, to_title, to_upper,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -57,7 +58,7 @@ fn convert(Traced { text, cause }: Traced, map: impl Fn(char, char) -> char) -> 
     out.bytes.reserve(text.len());
     let mut before = ' ';
     for (character, _) in characters(text) {
-        characters::push(&mut out.bytes, map(before, character));
+        out.bytes.push_char(map(before, character));
         before = character;
     }
     out.attribute(0, cause);

@@ -4,6 +4,7 @@ use values::{Data, List, ListType, Problem, Result, Value};
 
 use super::conversions::to_int;
 use super::limits::check_count;
+use super::tracing::storing;
 use crate::function::{Function, function};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -51,14 +52,8 @@ pub fn to_slice(value: &Value) -> Result<List> {
     })
 }
 
-/// `value` as a list or map holds it: there, no value becomes a null.
-#[inline]
-pub fn stored(value: &Value) -> Value {
-    if value.is_nil() { Value::NIL.caused_by(value.cause.clone()) } else { value.clone() }
-}
-
 fn list(elements: &[Value]) -> List {
-    elements.iter().map(stored).collect()
+    elements.iter().map(storing(elements)).collect()
 }
 
 fn first(list: &Value) -> Result<Value> {
@@ -78,15 +73,21 @@ fn initial(list: &Value) -> Result<List> {
 }
 
 fn others(split: Option<(&Value, &[Value])>) -> List {
-    split.map_or_else(|| List::nil(ListType::Any), |(_, others)| list(others))
+    split.map_or_else(|| List::nil(ListType::Any), |(_, others)| copy_of(others))
+}
+
+fn copy_of(items: &[Value]) -> List {
+    List::new(ListType::Any, items.to_vec())
 }
 
 fn append(list: &Value, element: &Value) -> Result<List> {
-    Ok(to_slice(list)?.items().iter().cloned().chain([stored(element)]).collect())
+    let element = storing([list])(element);
+    Ok(to_slice(list)?.items().iter().cloned().chain([element]).collect())
 }
 
 fn prepend(list: &Value, element: &Value) -> Result<List> {
-    Ok([stored(element)].into_iter().chain(to_slice(list)?.items().iter().cloned()).collect())
+    let element = storing([list])(element);
+    Ok([element].into_iter().chain(to_slice(list)?.items().iter().cloned()).collect())
 }
 
 fn concat(lists: &[Value]) -> Result<List> {
@@ -128,8 +129,9 @@ fn slice(value: &Value, bounds: &[Value]) -> Result<Value> {
 fn chunk(size: isize, list: &Value) -> Result<List> {
     let whole = to_slice(list)?;
     let chunks = match size {
-        1.. => whole.items().chunks(size as usize).map(|chunk| self::list(chunk).into()).collect(),
-        // Sprig's count of chunks happens to come out as zero for these.
+        1.. => whole.items().chunks(size as usize).map(|chunk| copy_of(chunk).into()).collect(),
+        // Sprig's arithmetic happens to get through with these negative sizes.
+        ..=-2 if whole.len() == 1 => vec![copy_of(&whole.items()).into()],
         ..=-1 if (2..=size.unsigned_abs() + 1).contains(&whole.len()) => Vec::new(),
         _ => return Err(format!("the size must be at least 1, not {size}").into()),
     };

@@ -2,8 +2,7 @@
 
 use values::{Cause, List, ListType, Map, MapType, Problem, Result, Text, Value};
 
-use super::lists::stored;
-use super::tracing::{Sourced, chosen};
+use super::tracing::{Sourced, chosen, storing};
 use crate::function::{Function, Rest, function};
 use crate::functions::element;
 use crate::print::to_string;
@@ -23,9 +22,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn dict(keys_and_values: &[Value]) -> Result<Map> {
-    let map = Map::default();
+    let (map, store) = (Map::default(), storing(keys_and_values));
     for pair in keys_and_values.chunks(2) {
-        map.insert(to_string(&pair[0])?, pair.get(1).map_or_else(|| Text::EMPTY.into(), stored));
+        map.insert(to_string(&pair[0])?, pair.get(1).map_or_else(|| Text::EMPTY.into(), &store));
     }
     Ok(map)
 }
@@ -82,7 +81,7 @@ fn set(Sourced(map, holder): Sourced<Map>, key: &Text, value: &Value) -> Result<
         let problem = Problem::new(format!("cannot add `{key}` to a nil map"));
         return Err(problem.help("set the map, or add `| default dict`"));
     }
-    map.insert(key.clone(), stored(value));
+    map.insert(key.clone(), storing([holder])(value));
     Ok(Value::from(map).caused_by(holder.cause.clone()))
 }
 

@@ -1,7 +1,5 @@
 //! Functions between a string and a list of strings.
 
-use std::ops::Range;
-
 use bstr::ByteSlice;
 use values::{Draft, List, ListType, Map, MapType, Result, Value};
 
@@ -23,10 +21,16 @@ pub const FUNCTIONS: &[Function] = &[
     function!("sortAlpha" => sort_alphabetically(list), "The elements as strings, sorted by bytes. A list of strings is itself reordered."),
 ];
 
-pub fn character_ranges(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    characters(text).scan(0, |end, (_, bytes)| {
-        let start = std::mem::replace(end, *end + bytes.len());
-        Some(start..*end)
+/// Where `part` starts in `text`. The empty string occurs before each character and at the end.
+pub fn occurrences<'a>(part: &'a [u8], text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+    let mut from = Some(0);
+    std::iter::from_fn(move || {
+        let place = from? + text[from?..].find(part)?;
+        from = match part {
+            [] => characters(&text[place..]).next().map(|(_, bytes)| place + bytes.len()),
+            _ => Some(place + part.len()),
+        };
+        Some(place)
     })
 }
 
@@ -50,10 +54,8 @@ fn parts(separator: &[u8], most: usize, whole: Traced) -> Result<Vec<Value>> {
     if most == 0 || (separator.is_empty() && text.is_empty()) {
         return Ok(Vec::new());
     }
-    let cuts: &mut dyn Iterator<Item = usize> = match separator {
-        [] => &mut character_ranges(text).skip(1).map(|range| range.start),
-        _ => &mut text.find_iter(separator),
-    };
+    let cuts = occurrences(separator, text)
+        .filter(|place| !separator.is_empty() || (1..text.len()).contains(place));
     let mut parts = Vec::new();
     let mut start = 0;
     for end in cuts.take(most - 1).chain([text.len()]) {

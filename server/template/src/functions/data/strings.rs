@@ -1,13 +1,12 @@
 //! Functions that search, replace and repeat text.
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 use values::{Draft, Result, Value};
 
-use super::splitting::character_ranges;
+use super::splitting::occurrences;
 use super::tracing::{Sourced, chosen, excerpt};
 use crate::evaluate::check_length;
 use crate::function::{Function, Traced, function};
-use crate::print::characters;
 
 pub const FUNCTIONS: &[Function] = &[
     function!("contains" => contains(part, text), "Whether the part occurs in the text."),
@@ -35,20 +34,14 @@ fn has_suffix(suffix: &[u8], text: &[u8]) -> bool {
 
 fn replace(old: &[u8], new: Traced, whole: Traced) -> Result<Value> {
     let text = whole.text;
-    let places: Vec<usize> = match old {
-        [] => character_ranges(text).map(|range| range.start).chain([text.len()]).collect(),
-        [byte] => memchr::memchr_iter(*byte, text).collect(),
-        _ => text.find_iter(old).collect(),
-    };
-    if places.is_empty() {
+    if !text.contains_str(old) {
         return Ok(excerpt(whole, 0..text.len()));
     }
-    let length = text.len() - places.len() * old.len() + places.len() * new.text.len();
-    check_length(length)?;
     let mut out = Draft::default();
-    out.bytes.reserve_exact(length);
+    out.bytes.reserve(text.len());
     let mut copied = 0;
-    for place in places {
+    for place in occurrences(old, text) {
+        check_length(out.bytes.len() + new.text.len())?;
         out.copy(&text[copied..place], whole.cause, copied);
         let start = out.bytes.len();
         out.bytes.extend_from_slice(new.text);
@@ -86,7 +79,7 @@ fn is_latin1_space(byte: &u8) -> bool {
 
 fn from_latin1<'a>(bytes: impl Iterator<Item = &'a u8>) -> Vec<u8> {
     let mut out = Vec::new();
-    bytes.for_each(|byte| characters::push(&mut out, char::from(*byte)));
+    bytes.for_each(|byte| out.push_char(char::from(*byte)));
     out
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use values::cause::{Link, Piece};
-use values::{Cause, Value};
+use values::{Cause, Data, Value};
 
 use crate::function::{Argument, Traced, Type};
 
@@ -36,4 +36,18 @@ pub fn excerpt(whole: Traced, range: Range<usize>) -> Value {
 pub fn chosen<'a>(picked: &Value, deciders: impl IntoIterator<Item = &'a Value>) -> Value {
     let conditions = deciders.into_iter().filter_map(|value| value.cause.clone()).collect();
     Value { data: picked.data.clone(), cause: Cause::chosen(picked.cause.clone(), conditions) }
+}
+
+/// Prepares values to be held by a list or map that is made from `sources`.
+///
+/// There, no value becomes a null. An element without a cause would take its holder's, and so be
+/// blamed on its neighbours; it gets a cause that names nothing.
+#[inline]
+pub fn storing<'a>(sources: impl IntoIterator<Item = &'a Value>) -> impl Fn(&Value) -> Value {
+    let is_traced = sources.into_iter().any(|source| source.cause.is_some());
+    let nothing = is_traced.then(|| Cause::new(Link::Derived(Vec::new())));
+    move |value| Value {
+        data: if value.is_nil() { Data::Nil } else { value.data.clone() },
+        cause: value.cause.as_ref().or(nothing.as_ref()).cloned(),
+    }
 }
