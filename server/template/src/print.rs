@@ -73,3 +73,22 @@ fn write_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn actions_print_collections_as_go_does() {
+        check(
+            r#"{{ list 1 "a" nil (list) (dict "b" 2.5 "a" true) }}"#,
+            "[1 a <nil> [] map[a:true b:2.5]]",
+        );
+        check("{{ 999999.0 }} {{ 1e6 }} {{ -0.0 }} {{ -12 }}", "999999 1e+06 -0 -12");
+    }
+
+    #[test]
+    fn a_map_that_holds_itself_is_an_error() {
+        check_fails(r#"{{ $m := dict }}{{ set $m "m" $m }}"#, "deeper than the limit");
+    }
+}

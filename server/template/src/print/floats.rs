@@ -140,3 +140,46 @@ fn keep_point_and_zeros(text: &mut String, style: Style) {
     }
     *text += &exponent;
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn rounding_goes_to_even() {
+        check(
+            r#"{{ printf "%.0f %.0f %.2f %.1e %.1x" 0.5 1.5 0.125 1.25 1.96875 }}"#,
+            "0 2 0.12 1.2e+00 0x1.0p+01",
+        );
+    }
+
+    #[test]
+    fn the_general_form_drops_zeros_unless_asked() {
+        check(
+            r#"{{ printf "%.3g %.3g %G %#g %#.0f" 100.0 1234.0 1e-7 1.5 2.0 }}"#,
+            "100 1.23e+03 1E-07 1.50000 2.",
+        );
+        check(r#"{{ printf "%#d" 1.0 }}"#, "%!d(float64=1.00000)");
+    }
+
+    #[test]
+    fn binary_forms_show_the_bits() {
+        check(
+            r#"{{ printf "%b %x %X %x" 1.0 3.0 5e-324 0.0 }}"#,
+            "4503599627370496p-52 0x1.8p+01 0X1P-1074 0x0p+00",
+        );
+    }
+
+    #[test]
+    fn only_finite_numbers_are_padded_with_zeros() {
+        check(
+            r#"{{ printf "%06.1f|%06f|%+f" -1.5 (float64 "inf") (float64 "nan") }}"#,
+            "-001.5|  +Inf|+NaN",
+        );
+    }
+
+    #[test]
+    fn a_precision_may_pass_what_rust_formats() {
+        check(r#"{{ printf "%.70000f%.70000e" 0.5 0.5 | len }}"#, "140008");
+    }
+}

@@ -210,3 +210,27 @@ fn number(text: &mut &[u8]) -> Option<usize> {
     }
     number
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn arguments_give_positions_and_widths() {
+        check(r#"{{ printf "%[2]s %[1]s %s" "a" "b" "unused" }}"#, "b a b");
+        check(r#"{{ printf "%*d|%.*f" -3 1 1 2.0 }}"#, "1  |2.0");
+    }
+
+    #[test]
+    fn faults_are_written_into_the_output() {
+        check(
+            r#"{{ printf "%s %s" "a" }} {{ printf "%d" 1 nil "x" }}"#,
+            "a %!s(MISSING) 1%!(EXTRA <nil>, string=x)",
+        );
+        check(
+            r#"{{ printf "%[3]d %[1]2d %*d %" 1.0 2 }}"#,
+            "%!d(BADINDEX) %!d(BADINDEX) %!(BADWIDTH)2 %!(NOVERB)",
+        );
+        check(r#"{{ printf "%99999999999d, lost" 1 }}"#, "%!(NOVERB)%!(EXTRA int=1)");
+    }
+}

@@ -92,3 +92,25 @@ pub fn write_digits(out: &mut Vec<u8>, mut number: u64, radix: u64, least: usize
 fn digit_count(number: u64, radix: u64) -> usize {
     number.checked_ilog(radix).map_or(0, |power| power as usize + 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn zeros_leave_room_for_the_sign_but_not_the_prefix() {
+        check(
+            r#"{{ printf "%05d|%#06x|%-05d|%08.3d|%3.0d|" -42 255 7 7 0 }}"#,
+            "-0042|0x0000ff|7    |     007|   |",
+        );
+        check(r#"{{ printf "%#o %#o %O %#b %#X % d" 8 0 8 5 255 1 }}"#, "010 0 0o10 0b101 0XFF  1");
+    }
+
+    #[test]
+    fn integers_print_as_characters() {
+        check(
+            r#"{{ printf "%c %q %+q %#U %c" 233 10 233 233 -1 }}"#,
+            r"é '\n' '\u00e9' U+00E9 'é' �",
+        );
+    }
+}

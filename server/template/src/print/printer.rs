@@ -224,3 +224,29 @@ fn is_nil_reference(value: &Value) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn the_verb_reaches_every_element() {
+        check(
+            r#"{{ printf "%03d" (dict "a" (list 1 nil 2.5)) }}"#,
+            "map[%!d(string=00a):[001 <nil> %!d(float64=2.5)]]",
+        );
+    }
+
+    #[test]
+    fn go_syntax_names_types() {
+        check(
+            r#"{{ printf "%#v" (list (until 2) (rest list) (dict "a" nil)) }}"#,
+            r#"[]interface {}{[]int{0, 1}, []interface {}(nil), map[string]interface {}{"a":interface {}(nil)}}"#,
+        );
+    }
+
+    #[test]
+    fn nil_fits_few_verbs() {
+        check(r#"{{ printf "%v %T %s" nil nil nil }}"#, "<nil> <nil> %!s(<nil>)");
+    }
+}

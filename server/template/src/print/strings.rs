@@ -87,3 +87,27 @@ fn write_hexadecimal(out: &mut Vec<u8>, text: &[u8], style: Style) {
         out[start..].make_ascii_uppercase();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn widths_count_characters() {
+        check(r#"{{ printf "%4s|%-4s|%.1s|%04s" "é" "é" "éa" "a" }}"#, "   é|é   |é|000a");
+    }
+
+    #[test]
+    fn quotes_escape_what_is_not_printable() {
+        check(
+            r#"{{ printf "%q %+q" "é\t\x7f\xff\u00a0" "é😀" }}"#,
+            r#""é\t\x7f\xff\u00a0" "\u00e9\U0001f600""#,
+        );
+        check(r#"{{ printf "%#q %#q" "a\\b" "a\nb" }}"#, r#"`a\b` "a\nb""#);
+    }
+
+    #[test]
+    fn hexadecimal_counts_bytes() {
+        check(r#"{{ printf "%x|% #X|%.1x" "é" "é" "é" }}"#, "c3a9|0XC3 0XA9|c3");
+    }
+}

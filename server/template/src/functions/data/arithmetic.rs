@@ -109,3 +109,30 @@ fn power_of_ten(exponent: isize) -> f64 {
     let twos = f64::from_bits(((1023 + exponent) as u64) << 52);
     (if exponent < 0 { fives.recip() } else { fives }) * twos
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn integers_wrap_and_drop_fractions() {
+        check(
+            r#"{{ add 9223372036854775807 1 }} {{ mul 2.9 "3" }} {{ div -7 2 }} {{ mod -7 2 }}"#,
+            "-9223372036854775808 6 -3 -1",
+        );
+        check_fails("{{ div 1 0.5 }}", "divide by zero");
+    }
+
+    #[test]
+    fn negative_numbers_round_down() {
+        check(
+            "{{ round 2.5 0 }} {{ round -2.1 0 }} {{ round 1.24 1 0.3 }} {{ round 1250 -2 }}",
+            "3 -3 1.3 1300",
+        );
+    }
+
+    #[test]
+    fn only_infinity_beats_nan() {
+        check(r#"{{ maxf 1 "nan" }} {{ maxf "nan" "inf" }} {{ minf 0.0 -0.0 }}"#, "NaN +Inf -0");
+    }
+}

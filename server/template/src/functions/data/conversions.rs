@@ -77,3 +77,29 @@ fn from_decimal(text: &[u8]) -> isize {
 fn from_octal(value: &Value) -> Result<i64> {
     Ok(i64::from_str_radix(&String::from_utf8_lossy(&to_text(value)?), 8).unwrap_or(0))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn text_reads_as_a_go_literal_or_as_zero() {
+        check(
+            r#"{{ int "010" }} {{ int "08" }} {{ int "3.00" }} {{ int "3.7" }} {{ int "0x_f" }}"#,
+            "8 0 3 0 15",
+        );
+        check(
+            r#"{{ float64 "1e3" }} {{ float64 " 1" }} {{ toDecimal 644 }} {{ toDecimal 8 }}"#,
+            "1000 0 420 0",
+        );
+    }
+
+    #[test]
+    fn numbers_out_of_range_differ_by_function() {
+        check(r#"{{ int64 1e19 }} {{ int "9223372036854775808" }}"#, "-9223372036854775808 0");
+        check(
+            r#"{{ atoi "9223372036854775808" }} {{ atoi "-99999999999999999999x" }}"#,
+            "9223372036854775807 -9223372036854775808",
+        );
+    }
+}

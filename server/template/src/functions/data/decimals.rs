@@ -65,3 +65,23 @@ fn to_decimal(value: &Value) -> Result<BigDecimal> {
     let text = shortest(to_float(value));
     text.parse().map_err(|_| format!("cannot compute with {text}").into())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn sums_are_exact_and_quotients_keep_sixteen_places() {
+        check("{{ addf 0.1 0.2 }} {{ mulf 1.1 1.1 }} {{ subf 0.3 0.1 }}", "0.3 1.21 0.2");
+        check(
+            "{{ divf 2 3 }} {{ divf -5e-17 1 }} {{ divf 4e-17 1 }}",
+            "0.6666666666666667 -1e-16 0",
+        );
+    }
+
+    #[test]
+    fn what_has_no_decimal_is_an_error() {
+        check_fails("{{ divf 1 0 }}", "divide by zero");
+        check_fails(r#"{{ addf "inf" }}"#, "cannot compute with +Inf");
+    }
+}

@@ -41,3 +41,20 @@ fn any(values: &[Value]) -> bool {
 fn ternary(if_true: &Value, if_false: &Value, Sourced(holds, condition): Sourced<bool>) -> Value {
     chosen(if holds { if_true } else { if_false }, [condition])
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn false_and_zero_are_empty() {
+        check(
+            r#"{{ default "d" false }} {{ default "d" 0.0 }} {{ default "d" }} {{ default "d" "0" }}"#,
+            "d d d 0",
+        );
+        check(
+            r#"{{ coalesce nil list 2 3 }} {{ all }} {{ any 0 "" }} {{ ternary 1 2 false }}"#,
+            "2 true false 2",
+        );
+    }
+}

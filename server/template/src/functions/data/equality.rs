@@ -109,3 +109,25 @@ where
         Ok(true)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn types_count() {
+        check(
+            "{{ has 1 (list 1.0 (int64 1)) }} {{ has 1 nil }} {{ deepEqual list (rest list) }}",
+            "false false false",
+        );
+        check(
+            r#"{{ uniq (list 1 1.0 1 dict dict) }} {{ without (list 1 nil "1") nil 1 }}"#,
+            "[1 1 map[]] [1]",
+        );
+    }
+
+    #[test]
+    fn a_map_that_holds_itself_equals_itself() {
+        check(r#"{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ deepEqual $m $m }}"#, "true");
+    }
+}

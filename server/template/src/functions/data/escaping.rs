@@ -64,3 +64,18 @@ fn escape(values: &[Value], write: impl Fn(&mut Vec<u8>, char, &[u8])) -> Result
     }
     Ok(out)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn each_language_has_its_escapes() {
+        check(
+            r#"{{ html "<a b='&'>" }} {{ urlquery "a b/é~" }}"#,
+            "&lt;a b=&#39;&amp;&#39;&gt; a+b%2F%C3%A9~",
+        );
+        check(r#"{{ js "a=\"é\"\n\u2028" }}"#, r#"a\u003D\"é\"\u000A\u2028"#);
+        check("{{ html 1 2 nil 3 }}", "1 2&lt;no value&gt;3");
+    }
+}

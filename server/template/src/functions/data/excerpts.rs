@@ -84,3 +84,35 @@ fn abbreviate_both(start: isize, width: isize, whole: Traced) -> Value {
     }
     out.into()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn lengths_count_bytes() {
+        check(
+            r#"{{ trunc -2 "abc" }} {{ trunc 9 "abc" }} {{ print (trunc 1 "é") (trunc -1 "é") }}"#,
+            "bc abc é",
+        );
+        check(r#"{{ substr 1 9 "abc" }} {{ substr -1 2 "abc" }}"#, "bc ab");
+        check_fails(r#"{{ substr -1 9 "abc" }}"#, "no range");
+    }
+
+    #[test]
+    fn trimming_reads_characters() {
+        check(
+            r#"{{ trim "\u00a0 a \n" }} {{ trimAll "é-" "-éè-" }} {{ trimSuffix "-" "a--" }}"#,
+            "a è a-",
+        );
+    }
+
+    #[test]
+    fn dots_mark_each_cut_side() {
+        check(r#"{{ abbrev 5 "abcdefgh" }} {{ abbrev 3 "abcdefgh" }}"#, "ab... abcdefgh");
+        check(
+            r#"{{ abbrevboth 5 8 "abcdefghijklmn" }} {{ abbrevboth 99 8 "abcdefghijklmn" }}"#,
+            "...fg... ...jklmn",
+        );
+    }
+}

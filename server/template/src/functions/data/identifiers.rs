@@ -146,3 +146,28 @@ fn camel_case(text: &[u8]) -> String {
     }
     out
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn words_end_at_capitals_and_digits() {
+        check(
+            r#"{{ snakecase "HTTPServer" }} {{ snakecase "http2xx" }} {{ snakecase "HTTP20xOK" }}"#,
+            "http_server http_2xx http_20x_ok",
+        );
+        check(
+            r#"{{ kebabcase "Duration2m3s" }} {{ kebabcase "Bld4Floor3rd" }} {{ kebabcase "a.B_c" }}"#,
+            "duration-2m3s bld4-floor-3rd a.b-c",
+        );
+    }
+
+    #[test]
+    fn one_connector_goes_between_words() {
+        check(
+            r#"{{ camelcase "_http__server-" }} {{ camelcase "HTTP_oK" }} {{ camelcase "_" }}"#,
+            "_Http_Server- HttpOK __",
+        );
+    }
+}

@@ -75,3 +75,25 @@ fn break_lines(
     out.copy(&text[start..], cause, start);
     Ok(out)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn empty_lines_are_indented_too() {
+        check(r#"{{ nindent 2 "a\n\nb\n" }}"#, "\n  a\n  \n  b\n  ");
+    }
+
+    #[test]
+    fn only_wrap_with_cuts_long_words() {
+        check(r#"{{ wrap 4 "a b cdefgh i" }}"#, "a b\ncdefgh\ni");
+        check(r#"{{ wrapWith 4 "|" "a b cdefgh i" }}"#, "a b|cdef|gh i");
+    }
+
+    #[test]
+    fn an_impossible_indentation_is_an_error() {
+        check_fails(r#"{{ indent -1 "a" }}"#, "negative");
+        check_fails(r#"{{ indent 9223372036854775807 "a" }}"#, "limit");
+    }
+}

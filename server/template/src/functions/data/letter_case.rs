@@ -64,3 +64,21 @@ fn convert(Traced { text, cause }: Traced, map: impl Fn(char, char) -> char) -> 
     out.attribute(0, cause);
     out
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn one_character_maps_to_one() {
+        check(r#"{{ upper "éßᾳ" }} {{ lower "İΣ" }}"#, "Éßᾼ iσ");
+    }
+
+    #[test]
+    fn words_start_differently() {
+        check(
+            r#"{{ title "a-b_c ǆ" }} {{ untitle "A-B C" }} {{ swapcase "aB ǆǆ" }}"#,
+            "A-B_c ǅ a-B c Ab ǅǄ",
+        );
+    }
+}

@@ -37,3 +37,15 @@ impl Walk {
         result
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check_fails;
+
+    #[test]
+    fn a_walk_through_shared_lists_ends() {
+        let doubled = "{{ $a := list }}{{ $b := list }}{{ range 60 }}\
+            {{ $a = list $a $a }}{{ $b = list $b $b }}{{ end }}";
+        check_fails(&format!("{doubled}{{{{ deepEqual $a $b }}}}"), "elements");
+    }
+}

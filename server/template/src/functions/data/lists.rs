@@ -137,3 +137,40 @@ fn chunk(size: isize, list: &Value) -> Result<List> {
     };
     Ok(List::new(ListType::Other("[][]interface {}"), chunks))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn some_empty_lists_are_nil() {
+        check(
+            r#"{{ printf "%#v %#v" (concat list) (initial (list 1)) }}"#,
+            "[]interface {}(nil) []interface {}{}",
+        );
+    }
+
+    #[test]
+    fn a_slice_keeps_its_type() {
+        check(
+            r#"{{ slice (until 4) 1 3 | printf "%#v" }} {{ slice list 5 | typeOf }}"#,
+            "[]int{1, 2} <nil>",
+        );
+        check_fails(r#"{{ slice "abc" 1 }}"#, "expected a list, got string");
+        check_fails("{{ slice (list 1) 2 }}", "no range");
+    }
+
+    #[test]
+    fn chunks_need_a_size() {
+        check(
+            "{{ chunk 2 (until 3) }} {{ chunk -2 (list 1) }} {{ chunk -2 (list 1 2) }}",
+            "[[0 1] [2]] [[1]] []",
+        );
+        check_fails("{{ chunk 0 (list 1) }}", "at least 1");
+    }
+
+    #[test]
+    fn an_absent_value_is_stored_as_null() {
+        check_fails("{{ range list nil }}{{ .a }}{{ end }}", "not set");
+    }
+}

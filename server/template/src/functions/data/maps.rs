@@ -117,3 +117,26 @@ fn omit(map: Map, Rest(keys): Rest<&Text>) -> Map {
     let kept = entries.iter().filter(|(key, _)| !keys.contains(key));
     kept.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn set_changes_the_map_and_omit_does_not() {
+        check(
+            r#"{{ $m := dict "a" 1 2 }}{{ $_ := set $m "b" 3 }}{{ omit $m "a" }} {{ $m }}"#,
+            "map[2: b:3] map[2: a:1 b:3]",
+        );
+        check_fails(r#"{{ set nil "a" 1 }}"#, "nil map");
+    }
+
+    #[test]
+    fn a_null_is_still_a_key() {
+        check(
+            r#"{{ $m := dict "a" nil }}{{ hasKey $m "a" }} {{ dig "a" 1 $m | typeOf }} {{ dig "b" "c" 1 $m }}"#,
+            "true <nil> 1",
+        );
+        check_fails(r#"{{ dig "a" "b" 1 (dict "a" nil) }}"#, "got no value");
+    }
+}

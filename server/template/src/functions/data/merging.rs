@@ -113,3 +113,41 @@ fn copy_list(list: &List, walk: &mut Walk) -> Result<List> {
         Ok(List::new(list.go_type(), copies))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn empty_values_lose_and_nil_wins_only_by_overwriting() {
+        check(
+            r#"{{ merge (dict "a" false "b" 1) (dict "a" true "b" 2 "c" nil) }}"#,
+            "map[a:true b:1]",
+        );
+        check(
+            r#"{{ mergeOverwrite (dict "a" 1 "b" (dict "x" 1)) (dict "a" nil "b" dict) }}"#,
+            "map[a:<nil> b:map[x:1]]",
+        );
+    }
+
+    #[test]
+    fn nested_maps_are_shared_unless_copied() {
+        check(
+            r#"{{ $a := dict "m" (dict "x" 1) }}{{ $_ := merge dict $a (dict "m" (dict "y" 2)) }}{{ $a }}"#,
+            "map[m:map[x:1 y:2]]",
+        );
+        check(
+            r#"{{ $a := dict "m" (dict "x" 1) }}{{ $_ := set (deepCopy $a).m "y" 2 }}{{ $a }}"#,
+            "map[m:map[x:1]]",
+        );
+    }
+
+    #[test]
+    fn a_map_may_meet_itself() {
+        check(
+            r#"{{ $a := dict "m" (dict "m" (dict "x" 1)) }}{{ merge $a $a $a.m }}"#,
+            "map[m:map[m:map[x:1] x:1]]",
+        );
+        check_fails(r#"{{ $m := dict }}{{ set $m "m" $m | deepCopy }}"#, "deeper than the limit");
+    }
+}

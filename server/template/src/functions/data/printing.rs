@@ -79,3 +79,24 @@ fn spaced<'a>(
     }
     Ok(out)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn spaces_depend_on_the_function() {
+        check(
+            r#"{{ print 1 2 "a" 3 nil }}|{{ cat 1 nil "a" }}|{{ println "a" "b" }}"#,
+            "1 2a3 <nil>|1 a|a b\n",
+        );
+    }
+
+    #[test]
+    fn quoting_skips_nil() {
+        check(
+            r#"{{ quote nil 1e6 "a\"b" }} {{ squote "a\"b" nil }} {{ toString nil }}"#,
+            r#""1e+06" "a\"b" 'a"b' <nil>"#,
+        );
+    }
+}

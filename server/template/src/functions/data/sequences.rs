@@ -38,3 +38,19 @@ fn count(start: isize, stop: isize, step: isize) -> Result<impl Iterator<Item = 
     check_count(length)?;
     Ok((0..length as isize).map(move |turn| start.wrapping_add(turn.wrapping_mul(step))))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn counting_goes_either_way() {
+        check("{{ until -2 }} {{ untilStep 0 5 2 }} {{ untilStep 0 5 0 }}", "[0 -1] [0 2 4] []");
+        check("{{ seq 0 }}|{{ seq 5 -2 1 }}|{{ seq 5 2 1 }}", "1 0|5 3 1|");
+    }
+
+    #[test]
+    fn a_huge_sequence_is_refused() {
+        check_fails("{{ until 9223372036854775807 }}", "limit");
+    }
+}

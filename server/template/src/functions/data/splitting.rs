@@ -100,3 +100,31 @@ fn sort_alphabetically(value: &Value) -> Result<List> {
     list.items_mut().sort_by(|left, right| left.as_text().cmp(&right.as_text()));
     Ok(list)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn an_empty_separator_splits_characters() {
+        check(
+            r#"{{ splitList "" "aé" }} {{ splitn "" 2 "abc" }} {{ splitList "" "" | len }}"#,
+            "[a é] map[_0:a _1:bc] 0",
+        );
+        check(
+            r#"{{ splitList "," ",a," | printf "%q" }} {{ splitn "," 0 "a" }}"#,
+            r#"["" "a" ""] map[]"#,
+        );
+    }
+
+    #[test]
+    fn joining_skips_nil() {
+        check(r#"{{ join "-" (list 1 nil "a") }} {{ join "-" 7 }}"#, "1-a 7");
+    }
+
+    #[test]
+    fn a_list_of_strings_is_sorted_in_place() {
+        check(r#"{{ $l := splitList "," "b,a" }}{{ $_ := sortAlpha $l }}{{ $l }}"#, "[a b]");
+        check("{{ $l := list 9 10 }}{{ sortAlpha $l }} {{ $l }}", "[10 9] [9 10]");
+    }
+}

@@ -90,3 +90,23 @@ fn plural(one: Sourced<&[u8]>, many: Sourced<&[u8]>, count: Sourced<isize>) -> V
 fn hello() -> &'static str {
     "Hello!"
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, check_fails};
+
+    #[test]
+    fn the_empty_string_occurs_between_characters() {
+        check(r#"{{ replace "" "-" "aé" }} {{ replace "aa" "b" "aaa" }}"#, "-a-é- ba");
+    }
+
+    #[test]
+    fn bytes_read_as_latin1() {
+        check(r#"{{ nospace "é" }} {{ nospace "é a" }} {{ initials "é ab" }}"#, "é Ã©a Ãa");
+    }
+
+    #[test]
+    fn a_huge_result_is_refused() {
+        check_fails(r#"{{ repeat 9223372036854775807 "ab" }}"#, "limit");
+    }
+}

@@ -51,3 +51,81 @@ pub fn storing<'a>(sources: impl IntoIterator<Item = &'a Value>) -> impl Fn(&Val
         cause: value.cause.as_ref().or(nothing.as_ref()).cloned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use values::{Dialect, Map, Node, Origin, Step};
+
+    use super::*;
+    use crate::function::{Arguments, Body};
+    use crate::{Chance, Runtime};
+
+    /// `value`, as if a layer held it at `key`.
+    fn layered(key: &str, value: impl Into<Value>) -> Value {
+        let root = Cause::root(&Node::empty_map(Origin::NONE));
+        value.into().caused_by(Some(root.child(Step::Key(key.into()), None)))
+    }
+
+    fn call(name: &str, arguments: &[Value]) -> Value {
+        let function = crate::functions::find(name.as_bytes()).unwrap();
+        let Body::Plain(body) = function.body else { panic!("`{name}` is not a plain function") };
+        let runtime = Runtime::new(Dialect::HELM_4, Chance::Stable);
+        body(&mut Arguments::new(arguments, &runtime)).unwrap()
+    }
+
+    /// A piece reads `range=cause`, with `@offset` if it is a copy.
+    fn describe(cause: &Cause) -> String {
+        let all = |causes: &[Cause]| causes.iter().map(describe).collect::<Vec<_>>().join(" ");
+        let piece = |piece: &Piece| {
+            let offset = piece.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
+            format!("{:?}={}{offset}", piece.range, describe(&piece.cause))
+        };
+        match cause.link() {
+            Link::Pieces(pieces) => pieces.iter().map(piece).collect::<Vec<_>>().join(" "),
+            Link::Derived(causes) => format!("from({})", all(causes)),
+            Link::Chosen { value, conditions } => {
+                format!("{} because {}", all(value.as_slice()), all(conditions))
+            }
+            _ => cause.path().unwrap().to_string(),
+        }
+    }
+
+    #[track_caller]
+    fn check_cause(value: Value, expected: &str) {
+        assert_eq!(value.cause.as_ref().map(describe).as_deref(), Some(expected));
+    }
+
+    #[test]
+    fn copied_text_knows_where_it_was() {
+        check_cause(call("nindent", &[2_isize.into(), layered("a", "x\ny")]), "3..5=a@0 7..8=a@2");
+        check_cause(call("trim", &[layered("a", " xy ")]), "0..2=a@1");
+        check_cause(call("trunc", &[63_isize.into(), layered("a", "xy")]), "a");
+        check_cause(call("quote", &[layered("a", "x"), layered("b", "\n")]), "1..2=a@0 4..8=b");
+        let arguments = ["%s:%03d".into(), layered("a", "x"), layered("b", 7_isize)];
+        check_cause(call("printf", &arguments), "0..1=a@0 2..5=b");
+    }
+
+    #[test]
+    fn a_picked_value_knows_what_decided() {
+        check_cause(call("default", &[layered("a", "x"), layered("b", "")]), "a because b");
+        check_cause(call("default", &[layered("a", "x"), layered("b", "y")]), "b");
+        let arguments = [layered("a", "x"), layered("b", "y"), layered("c", false)];
+        check_cause(call("ternary", &arguments), "b because c");
+    }
+
+    #[test]
+    fn an_absent_key_keeps_its_path() {
+        let map = layered("a", Map::default());
+        check_cause(call("get", &[map.clone(), "b".into()]), "a.b");
+        check_cause(call("hasKey", &[map.clone(), "b".into()]), "from(a.b)");
+        check_cause(call("dig", &["b".into(), layered("c", "x"), map]), "c because a.b");
+    }
+
+    #[test]
+    fn elements_keep_their_own_causes() {
+        let map = call("dict", &["x".into(), layered("a", "1"), "y".into(), "literal".into()]);
+        let merged = call("merge", &[Map::default().into(), call("deepCopy", &[map])]);
+        check_cause(call("get", &[merged.clone(), "x".into()]), "a");
+        check_cause(call("get", &[merged, "y".into()]), "from()");
+    }
+}

@@ -31,3 +31,16 @@ fn kind_of(value: &Value) -> &'static str {
 fn kind_is(name: &[u8], value: &Value) -> bool {
     name == kind_of(value).as_bytes()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn kinds_are_coarser_than_types() {
+        check(
+            r#"{{ typeOf (until 1) }} {{ kindOf (until 1) }} {{ kindOf nil }} {{ typeIs "int64" (add 1) }}"#,
+            "[]int slice invalid true",
+        );
+    }
+}
