@@ -81,21 +81,27 @@ fn copy_of(items: &[Value]) -> List {
 }
 
 fn append(list: &Value, element: &Value) -> Result<List> {
-    let element = storing([list])(element);
-    Ok(to_slice(list)?.items().iter().cloned().chain([element]).collect())
+    concat(&[list.clone(), only(element)])
 }
 
 fn prepend(list: &Value, element: &Value) -> Result<List> {
-    let element = storing([list])(element);
-    Ok([element].into_iter().chain(to_slice(list)?.items().iter().cloned()).collect())
+    concat(&[only(element), list.clone()])
+}
+
+fn only(element: &Value) -> Value {
+    Value::from(copy_of(std::slice::from_ref(element))).caused_by(element.cause.clone())
 }
 
 fn concat(lists: &[Value]) -> Result<List> {
-    let mut all = Vec::new();
-    for list in lists {
-        let list = to_slice(list)?;
+    let (mut all, store) = (Vec::new(), storing(lists));
+    for holder in lists {
+        let list = to_slice(holder)?;
         check_count(all.len() + list.len())?;
-        all.extend_from_slice(&list.items());
+        all.extend(list.items().iter().map(|item| match (&item.cause, &holder.cause) {
+            // An element of a computed list has that list's cause, and takes it along.
+            (None, Some(_)) => store(item).caused_by(holder.cause.clone()),
+            _ => store(item),
+        }));
     }
     Ok(if all.is_empty() { List::nil(ListType::Any) } else { List::new(ListType::Any, all) })
 }

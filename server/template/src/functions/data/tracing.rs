@@ -127,5 +127,9 @@ mod tests {
         let merged = call("merge", &[Map::default().into(), call("deepCopy", &[map])]);
         check_cause(call("get", &[merged.clone(), "x".into()]), "a");
         check_cause(call("get", &[merged, "y".into()]), "from()");
+
+        let list = call("append", &[call("list", &["literal".into()]), layered("a", "1")]);
+        check_cause(call("first", std::slice::from_ref(&list)), "from()");
+        check_cause(call("last", &[list]), "a");
     }
 }
