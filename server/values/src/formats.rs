@@ -1,1 +1,19 @@
 //! Values as text: YAML, JSON, TOML and `--set`.
+
+pub mod json;
+pub mod set;
+#[cfg(test)]
+mod testing;
+pub mod yaml;
+
+use crate::{MAX_DEPTH, Problem, Result};
+
+/// The depth of a collection's children, if values may nest that deeply.
+fn descend(depth: usize) -> Result<usize> {
+    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(too_deep()) }
+}
+
+#[cold]
+fn too_deep() -> Problem {
+    Problem::new(format!("values are nested more than {MAX_DEPTH} levels deep"))
+}
