@@ -1,6 +1,7 @@
 //! Characters as Go reads and classifies them.
 
-use unicode_general_category::{GeneralCategory as Category, get_general_category};
+use unicode_general_category::GeneralCategory::*;
+use unicode_general_category::get_general_category as category;
 
 /// Each character with its bytes. Every byte that is not UTF-8 reads as one U+FFFD.
 pub fn characters(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
@@ -18,31 +19,47 @@ pub fn characters(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> {
 
 /// Letters, marks, numbers, punctuation, symbols and the ASCII space.
 pub fn is_printable(character: char) -> bool {
-    character == ' ' || !category(character).starts_with(['C', 'Z'])
+    match category(character) {
+        Control | Format | Surrogate | PrivateUse | Unassigned => false,
+        SpaceSeparator | LineSeparator | ParagraphSeparator => character == ' ',
+        _ => true,
+    }
 }
 
 pub fn is_letter(character: char) -> bool {
-    category(character).starts_with('L')
+    matches!(
+        category(character),
+        UppercaseLetter | LowercaseLetter | TitlecaseLetter | ModifierLetter | OtherLetter
+    )
 }
 
 pub fn is_number(character: char) -> bool {
-    category(character).starts_with('N')
+    matches!(category(character), DecimalNumber | LetterNumber | OtherNumber)
 }
 
 pub fn is_punctuation(character: char) -> bool {
-    category(character).starts_with('P')
+    matches!(
+        category(character),
+        ConnectorPunctuation
+            | DashPunctuation
+            | OpenPunctuation
+            | ClosePunctuation
+            | InitialPunctuation
+            | FinalPunctuation
+            | OtherPunctuation
+    )
 }
 
 pub fn is_upper(character: char) -> bool {
-    category(character) == "Lu"
+    category(character) == UppercaseLetter
 }
 
 pub fn is_lower(character: char) -> bool {
-    category(character) == "Ll"
+    category(character) == LowercaseLetter
 }
 
 pub fn is_title(character: char) -> bool {
-    category(character) == "Lt"
+    category(character) == TitlecaseLetter
 }
 
 /// Go maps one character to one, so `ß` stays as it is.
@@ -79,13 +96,9 @@ pub fn to_title(character: char) -> char {
 
 fn single_mapping(character: char, mut mapped: impl Iterator<Item = char>) -> char {
     // Rust's tables may be newer than the categories, which decide what exists.
-    let exists = |character| get_general_category(character) != Category::Unassigned;
+    let exists = |character| category(character) != Unassigned;
     match (mapped.next(), mapped.next()) {
         (Some(only), None) if exists(character) && exists(only) => only,
         _ => character,
     }
-}
-
-fn category(character: char) -> &'static str {
-    get_general_category(character).abbreviation()
 }
