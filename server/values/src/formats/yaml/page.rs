@@ -165,10 +165,7 @@ impl<'a> Page<'a> {
             Some(_) => "",
         });
         self.out.attribute(start, cause);
-        // `toYamlPretty` lets a break at the start of the text end the header, and so loses it.
-        if self.flavour == Flavour::Standard {
-            self.line_break("\n");
-        }
+        self.line_break("\n");
         let mut offset = 0;
         for (line, mark) in lines(text) {
             if !line.is_empty() {

@@ -44,6 +44,7 @@ fn text_is_quoted_where_it_would_read_as_something_else() {
 fn lines_make_a_block_unless_it_would_lose_something() {
     check_both("a\n\nb", "|-\n  a\n\n  b");
     check_both(" a\n\n", "|2+\n   a\n");
+    check_both("\na", "|2-\n\n  a");
     check_both("a \nb", r#""a \nb""#);
     check("a\n\tb\n", r#""a\n\tb\n""#, "|\n  a\n  \tb");
 }
