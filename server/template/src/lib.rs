@@ -8,6 +8,7 @@ pub mod function;
 pub mod functions;
 mod library;
 pub mod print;
+mod regex;
 mod runtime;
 pub mod semver;
 mod spelling;

@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
-use values::Dialect;
+use rand::SeedableRng;
+use rand::rngs::{StdRng, SysRng};
+use values::{Dialect, Result};
 
 /// Where the time and random bytes come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,5 +29,19 @@ impl Runtime {
     /// Numbers the stable stand-ins of one render, so that two calls still give different results.
     pub fn next_draw(&self) -> u64 {
         self.draws.replace(self.draws.get() + 1)
+    }
+
+    /// A generator for one call. With [`Chance::Real`] it is fit for making keys.
+    pub(crate) fn randomness(&self) -> Result<StdRng> {
+        match self.chance {
+            Chance::Real => StdRng::try_from_rng(&mut SysRng)
+                .map_err(|error| format!("the system gives no random bytes: {error}").into()),
+            Chance::Stable => Ok(StdRng::seed_from_u64(self.next_draw())),
+        }
+    }
+
+    /// Whether the tool was built with the Go libraries of Helm 4, which check more of their input.
+    pub(crate) fn has_newer_libraries(&self) -> bool {
+        self.dialect == Dialect::HELM_4
     }
 }

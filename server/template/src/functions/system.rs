@@ -1,8 +1,20 @@
 //! Functions on versions, times, paths, URLs, randomness and cryptography.
 
+mod encodings;
 mod methods;
+mod paths;
+mod patterns;
+mod random;
+mod urls;
 mod versions;
 
 use super::Family;
 
-pub const FAMILIES: &[Family] = &[Family { title: "Versions", functions: versions::FUNCTIONS }];
+pub const FAMILIES: &[Family] = &[
+    Family { title: "Regular expressions", functions: patterns::FUNCTIONS },
+    Family { title: "Encodings and checksums", functions: encodings::FUNCTIONS },
+    Family { title: "Versions", functions: versions::FUNCTIONS },
+    Family { title: "Paths", functions: paths::FUNCTIONS },
+    Family { title: "URLs", functions: urls::FUNCTIONS },
+    Family { title: "Randomness", functions: random::FUNCTIONS },
+];
