@@ -14,6 +14,8 @@ mod page;
 mod plain;
 mod quoting;
 mod scalar;
+mod source;
+mod syntax_error;
 #[cfg(test)]
 mod tests;
 mod timestamp;
@@ -21,7 +23,7 @@ mod timestamp;
 use std::borrow::Cow;
 
 use compose::Keep;
-use events::Source;
+use source::Source;
 
 use crate::{FileId, Node, Result};
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::anchors::Anchors;
-use super::events::{Events, Source};
+use super::events::Events;
 use super::fault::Fault;
 use super::libyaml::Kind;
+use super::source::Source;
 use super::{Reading, scalar};
-use crate::{Content, MAX_DEPTH, Node, Origin, Route, Span, Table, Text};
+use crate::{Content, Node, Origin, Route, Span, Table, Text};
 
 /// How much of a node to build. The rest is only checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,10 +73,14 @@ impl<'a> Composer<'a> {
     }
 
     fn document(mut self, keep: Keep) -> Result<Node, Fault> {
-        let Ok(root) = self.value(0, keep)? else {
-            return Ok(Node::new(Content::Null, Origin::at(self.source.span(0..0))));
+        let root = match self.value(0, keep) {
+            Ok(Ok(root)) => root,
+            Ok(Err(_)) => return Ok(Node::new(Content::Null, Origin::at(self.source.span(0..0)))),
+            Err(fault) if fault.stops_parser() => return Err(fault),
+            // A slip in the syntax further on is often the true cause, and Helm reports it first.
+            Err(fault) => return self.events.finish().and(Err(fault)),
         };
-        self.events.next()?;
+        self.events.finish()?;
         // Such a number does no harm if a later key overrides it, which only the whole tree shows.
         match (self.met_non_finite, keep) {
             (false, _) => {}
@@ -105,7 +110,7 @@ impl<'a> Composer<'a> {
         let keep = if anchor.is_some() { Keep::All } else { keep };
         let mut is_merge_key = false;
         let node = match event.kind {
-            Kind::Start => return self.next(depth, keep),
+            Kind::Start { .. } => return self.next(depth, keep),
             Kind::End => return Ok(Next::End(span.end)),
             Kind::Alias(name) => self.anchors.expand(name, span, depth)?,
             Kind::Scalar(scalar) => {
@@ -116,9 +121,7 @@ impl<'a> Composer<'a> {
                 });
                 Node::new(content, Origin::at(span))
             }
-            Kind::List { .. } | Kind::Map { .. } if depth == MAX_DEPTH => {
-                return Err(Fault::too_deep(span));
-            }
+
             Kind::List { .. } => self.list(span, depth + 1, keep)?,
             Kind::Map { .. } => self.map(span, depth + 1, keep)?,
         };
@@ -167,7 +170,13 @@ impl<'a> Composer<'a> {
 
     fn entry(&mut self, key: Node, depth: usize, keep: Keep) -> Result<(), Fault> {
         let span = key.origin.key;
-        let key = scalar::key_text(key)?;
+        let key = match scalar::key_text(key) {
+            Ok(text) => text,
+            Err(key) => {
+                let value = self.value(depth, Keep::All)?;
+                return Err(Fault::unusable_key(&key, value.as_ref().ok()));
+            }
+        };
         let keep = keep.under(&key);
         if let Ok(mut value) = self.value(depth, keep)?
             && keep != Keep::Nothing

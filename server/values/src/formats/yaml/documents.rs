@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::Reading;
 use super::compose::{self, Keep};
-use super::events::Source;
+use super::source::Source;
 use crate::merge::{Nulls, Rule};
 use crate::{Content, FileId, Node, Origin, Problem, Result, Span};
 

@@ -29,8 +29,10 @@ pub struct Event<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
-    /// The start of the stream or of a document.
-    Start,
+    /// The start of the stream, or of a document that may name its version with `%YAML 1.x`.
+    Start {
+        minor_version: Option<i32>,
+    },
     Scalar(Scalar<'a>),
     Alias(&'a [u8]),
     List {
@@ -108,8 +110,10 @@ impl<'a> Parser<'a> {
             }
             let event = &(*state).event;
             let (kind, anchor) = match event.type_ {
-                sys::YAML_STREAM_START_EVENT | sys::YAML_DOCUMENT_START_EVENT => {
-                    (Kind::Start, None)
+                sys::YAML_STREAM_START_EVENT => (Kind::Start { minor_version: None }, None),
+                sys::YAML_DOCUMENT_START_EVENT => {
+                    let version = event.data.document_start.version_directive.as_ref();
+                    (Kind::Start { minor_version: version.map(|version| version.minor) }, None)
                 }
                 sys::YAML_ALIAS_EVENT => {
                     (Kind::Alias(c_bytes(event.data.alias.anchor).unwrap_or_default()), None)

@@ -64,15 +64,15 @@ fn tagged(text: &[u8], tag: &[u8], span: Span) -> Result<Option<Content>, Fault>
     }
 }
 
-/// The text that a key with an exact number, or any other content, turns into.
+/// The text that a key turns into, or else the key, which is unusable. A number must be exact.
 #[inline]
-pub fn key_text(key: Node) -> Result<Text, Fault> {
+pub fn key_text(key: Node) -> Result<Text, Node> {
     Ok(match key.content {
         Content::Str(text) => text,
         Content::Bool(flag) => flag.to_string().into(),
         Content::Int(int) if int.go_type == IntType::Int64 => int.to_string().into(),
         Content::Float(number) => plain::respell_float(float::shortest_single(number)).into(),
-        _ => return Err(Fault::unusable_key(&key)),
+        _ => return Err(key),
     })
 }
 

@@ -73,7 +73,18 @@ fn helm_takes_what_libyaml_refuses() {
 }
 
 #[test]
+fn a_tag_may_hold_brackets_and_commas() {
+    check("a: !x[1],y!\nb: [!x, c]", r#"{"a":"","b":["c"]}"#);
+}
+
+#[test]
+fn a_byte_order_mark_inside_the_text_is_a_character() {
+    check("\u{feff}a: 1\n\u{feff}b: 2", "{\"a\":1,\"\u{feff}b\":2}");
+}
+
+#[test]
 fn helm_refuses_what_libyaml_takes() {
+    check_fails("%YAML 1.2\n---\n", CHART, "%", "only YAML 1.1");
     check_fails("a: [b?c]", CHART, "?", "in quotes");
     check_fails(r#"a: "b\/""#, CHART, "\\", "unknown escape");
 }
@@ -141,7 +152,7 @@ fn byte_order_marks_are_decoded() {
 fn usual_slips_get_a_next_step() {
     check_fails("a:\n\tb: 1", CHART, "\t", "indent with spaces");
     check_fails("a: {{ .b }}", CHART, "{ .b }", "put a template in quotes");
-    check_fails("a: {{ .b }}-c", CHART, "{ .b }", "put a template in quotes");
+    check_fails("a: {{ .b }}-c", CHART, "-", "put a template in quotes");
     check_fails("a: b: c", CHART, ":", "quote text");
     check_fails("a: 'b\n", CHART, "'", "never closed");
     check_fails("a: *b", CHART, "*b", "unknown anchor `b`");
