@@ -4,6 +4,7 @@ pub mod json;
 pub mod set;
 #[cfg(test)]
 mod testing;
+pub mod toml;
 pub mod yaml;
 
 use crate::{MAX_DEPTH, Problem, Result};
