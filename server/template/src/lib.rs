@@ -15,6 +15,7 @@ mod spelling;
 pub mod syntax;
 #[cfg(test)]
 mod testing;
+mod time;
 
 pub use evaluate::{Evaluator, Sighting, Trace};
 pub use library::{Definition, Library};

@@ -1,5 +1,6 @@
 //! Functions on versions, times, paths, URLs, randomness and cryptography.
 
+mod dates;
 mod encodings;
 mod methods;
 mod paths;
@@ -14,6 +15,7 @@ pub const FAMILIES: &[Family] = &[
     Family { title: "Regular expressions", functions: patterns::FUNCTIONS },
     Family { title: "Encodings and checksums", functions: encodings::FUNCTIONS },
     Family { title: "Versions", functions: versions::FUNCTIONS },
+    Family { title: "Dates", functions: dates::FUNCTIONS },
     Family { title: "Paths", functions: paths::FUNCTIONS },
     Family { title: "URLs", functions: urls::FUNCTIONS },
     Family { title: "Randomness", functions: random::FUNCTIONS },
