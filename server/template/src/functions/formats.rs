@@ -1,11 +1,15 @@
 //! Functions that read and write YAML, JSON and TOML.
 
 use values::formats::json::{self, Style};
-use values::formats::yaml;
-use values::{Content, Draft, FileId, List, ListType, Map, MapType, Node, Result, Text, Value};
+use values::formats::{toml, yaml};
+use values::{
+    Content, Draft, FileId, List, ListType, Map, MapType, Node, Problem, Result, Text, Value,
+};
 
 use super::Family;
+use crate::Runtime;
 use crate::function::{Function, Traced, function};
+use crate::time::{Location, Time};
 
 pub const FAMILIES: &[Family] = &[Family { title: "YAML, JSON and TOML", functions: FORMATS }];
 
@@ -24,6 +28,9 @@ const FORMATS: &[Function] = &[
     function!("fromJson" => from_json(text), "Reads a JSON object. On failure the result holds the message under `Error`."),
     function!("mustFromJson" => must_from_json(text), "Reads JSON of any shape, and fails if it is not valid."),
     function!("fromJsonArray" => from_json_array(text), "Reads a JSON array. On failure the message is the only element."),
+    function!("toToml" => to_toml(runtime, value), "The value as TOML without its null entries, or the message if it cannot be written."),
+    function!("mustToToml" => must_to_toml(runtime, value), "As `toToml`, but fails if the value cannot be written."),
+    function!("fromToml" => from_toml(runtime, text), "Reads TOML into a map. On failure the result holds the message under `Error`."),
 ];
 
 /// `value` as a YAML document, with its final newline.
@@ -73,6 +80,35 @@ fn to_pretty_json(value: &Value) -> Draft {
 
 fn must_to_pretty_json(value: &Value) -> Result<Draft> {
     written(|out| json::write(value, out, Style::Pretty))
+}
+
+fn to_toml(runtime: &Runtime, value: &Value) -> Result<Value> {
+    match must_to_toml(runtime, value) {
+        Err(problem) if !value.is_nil() => Ok(problem.to_string().into()),
+        outcome => outcome.map(Value::from),
+    }
+}
+
+fn must_to_toml(runtime: &Runtime, value: &Value) -> Result<Draft> {
+    if value.is_nil() {
+        return Err(Problem::new("the value is not set").help("set it, or add `| default dict`"));
+    }
+    written(|out| toml::write(value, out, runtime.dialect))
+}
+
+fn from_toml(runtime: &Runtime, text: Traced) -> Value {
+    toml::read(text.text, text.cause, runtime.dialect, &time_of)
+        .unwrap_or_else(|problem| Shape::Map.holding_error(problem.to_string()))
+}
+
+fn time_of(moment: toml::Moment) -> Result<Value> {
+    let time = Time::parse(b"2006-01-02T15:04:05Z07:00", moment.rfc_3339.as_bytes())?;
+    let Some(name) = moment.local_zone else { return Ok(Value::record(time)) };
+    let mut location = Location::Fixed(Default::default());
+    if let Location::Fixed(zone) = &mut location {
+        zone.abbreviation = name.into();
+    }
+    Ok(Value::record(time.shown_in(location)))
 }
 
 fn from_yaml(text: Traced) -> Value {
@@ -177,6 +213,27 @@ mod tests {
     fn null_is_empty_in_yaml_and_nil_in_json() {
         check(r#"{{ toJson (list (fromYaml "") (fromYamlArray "~")) }}"#, "[{},[]]");
         check(r#"{{ toJson (list (fromJson "null") (fromJsonArray "null")) }}"#, "[null,null]");
+    }
+
+    #[test]
+    fn toml_times_keep_their_parts() {
+        let text = "a = 2020-01-02\nb = 03:04:05.6\nc = 2020-01-02T03:04:05+02:00\n";
+        check(&format!("{{{{ fromToml `{text}` | toToml }}}}"), text);
+        check("{{ (fromToml `a = 2020-01-02`).a }}", "2020-01-02 00:00:00 +0000 date-local");
+    }
+
+    #[test]
+    fn to_toml_returns_its_error_unless_there_is_no_value() {
+        check("{{ toToml (list nil) }}", "toml: cannot encode array with nil element");
+        check_fails("{{ mustToToml (list nil) }}", "nil element");
+        check_fails("{{ toToml .absent }}", "not set");
+    }
+
+    #[test]
+    fn records_pass_through_json_unless_pretty() {
+        let day = r#"(toDate "2006Z07" "2020Z")"#;
+        check(&format!("{{{{ toYaml {day} }}}}"), r#""2020-01-01T00:00:00Z""#);
+        check(&format!("{{{{ toYamlPretty {day} }}}}"), "2020-01-01T00:00:00Z");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use toml_datetime::{Datetime, Offset};
+use toml_datetime::{Date, Datetime, Offset, Time};
 use toml_parser::lexer::TokenKind;
 
 use super::{LOCAL_DATE, LOCAL_DATETIME, LOCAL_TIME};
@@ -11,14 +11,10 @@ use crate::formats::descend;
 use crate::{Cause, Dialect, List, ListType, Map, Problem, Result, Value};
 
 /// A TOML date or time, with what it leaves out filled in as Helm does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
-    /// Year, month and day.
-    pub date: (u16, u8, u8),
-    /// Hour, minute, second and nanosecond.
-    pub time: (u8, u8, u8, u32),
-    /// Minutes east of UTC, or else the name that Helm gives the local zone.
-    pub zone: Result<i16, &'static str>,
+    pub rfc_3339: String,
+    /// If no offset is written, the name of the zone with which Helm remembers that.
+    pub local_zone: Option<&'static str>,
 }
 
 /// The map that `text`, which has this `cause`, holds. `time` makes a value of each date or time.
@@ -136,20 +132,18 @@ fn newer_syntax(text: &str) -> Option<usize> {
 }
 
 impl From<&Datetime> for Moment {
-    fn from(datetime: &Datetime) -> Moment {
-        let zone = match (datetime.offset, datetime.date, datetime.time) {
-            (Some(Offset::Z), ..) => Ok(0),
-            (Some(Offset::Custom { minutes }), ..) => Ok(minutes),
-            (None, None, _) => Err(LOCAL_TIME),
-            (None, _, None) => Err(LOCAL_DATE),
-            (None, ..) => Err(LOCAL_DATETIME),
+    fn from(written: &Datetime) -> Moment {
+        let local_zone = match (written.offset, written.date, written.time) {
+            (Some(_), ..) => None,
+            (None, None, _) => Some(LOCAL_TIME),
+            (None, _, None) => Some(LOCAL_DATE),
+            (None, ..) => Some(LOCAL_DATETIME),
         };
-        Moment {
-            date: datetime.date.map_or((0, 1, 1), |date| (date.year, date.month, date.day)),
-            time: datetime.time.map_or((0, 0, 0, 0), |time| {
-                (time.hour, time.minute, time.second.unwrap_or(0), time.nanosecond.unwrap_or(0))
-            }),
-            zone,
-        }
+        let date = written.date.unwrap_or(Date { year: 0, month: 1, day: 1 });
+        let mut time =
+            written.time.unwrap_or(Time { hour: 0, minute: 0, second: None, nanosecond: None });
+        time.second.get_or_insert(0);
+        let offset = written.offset.unwrap_or(Offset::Z);
+        Moment { rfc_3339: format!("{date}T{time}{offset}"), local_zone }
     }
 }

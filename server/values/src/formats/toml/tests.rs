@@ -9,7 +9,7 @@ fn to_toml(yaml: &str) -> Result<String> {
 }
 
 fn from_toml(text: &str, dialect: &Dialect) -> Result<Value> {
-    let time = |moment: Moment| Ok(format!("{:?} {:?}", moment.date, moment.zone).into());
+    let time = |moment: Moment| Ok(format!("{} {:?}", moment.rfc_3339, moment.local_zone).into());
     read(text.as_bytes(), None, dialect, &time)
 }
 
@@ -45,7 +45,7 @@ fn reading_gives_go_types() {
     let get = |key| root.as_map().unwrap().get(key).unwrap();
     let types = ["i", "l", "r"].map(|key| get(key).type_name());
     assert_eq!(types, ["int64", "[]interface {}", "[]map[string]interface {}"]);
-    assert_eq!(get("t").as_text().unwrap(), "(0, 1, 1) Err(\"time-local\")");
+    assert_eq!(get("t").as_text().unwrap(), "0000-01-01T03:04:05Z Some(\"time-local\")");
     let problem = from_toml("\na = 9223372036854775808", Dialect::HELM_4).unwrap_err();
     assert_eq!(problem.message, "toml: line 2: 9223372036854775808 is out of range for int64");
 }
