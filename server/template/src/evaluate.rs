@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use values::cause::{Frame, Scope};
-use values::{Draft, FileId, Problem, Result, Span, Text, Value};
+use values::{Draft, Problem, Result, Span, Text, Value};
 
 use crate::{Library, Runtime, Template};
 
@@ -82,6 +82,11 @@ impl<'a> Evaluator<'a> {
         (erase_no_value(out), outcome)
     }
 
+    /// Whether the render was cancelled or ran out of steps, so that no further file can succeed.
+    pub fn is_spent(&self) -> bool {
+        self.steps > MAX_STEPS || self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
     /// Runs `work` inside `scope`, which is only built for a trace.
     #[inline]
     fn within<T>(&mut self, scope: impl FnOnce() -> Scope, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -110,14 +115,11 @@ impl<'a> Evaluator<'a> {
     #[inline]
     fn step(&mut self, span: Span) -> Result<()> {
         self.steps += 1;
-        if self.steps > MAX_STEPS {
-            return Err(Problem::at(
-                span,
-                format!("the render passed the limit of {MAX_STEPS} calls and loop turns"),
-            ));
-        }
-        if self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            return Err(Problem::at(Span::start_of(FileId::NONE), "the render was cancelled"));
+        if self.is_spent() {
+            // Nobody reads the result of a cancelled render, so one message serves both.
+            let message =
+                format!("the render passed the limit of {MAX_STEPS} calls and loop turns");
+            return Err(Problem::at(span, message));
         }
         Ok(())
     }

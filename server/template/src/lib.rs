@@ -19,6 +19,7 @@ mod time;
 
 pub use evaluate::{Evaluator, Sighting, Trace};
 pub use library::{Definition, Library};
+pub use print::characters::is_printable;
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;
 pub use syntax::Template;

@@ -20,6 +20,8 @@ pub enum Link {
     Derived(Vec<Cause>),
     /// A value that was picked from several because of `conditions`, as by `or` or `default`.
     Chosen { value: Option<Cause>, conditions: Vec<Cause> },
+    /// The content of a file, as `.Files` gives it.
+    File(Span),
     /// The key under which a map holds the value with this cause.
     Key(Cause),
     /// Text or an action of a template, and the value that the action printed.

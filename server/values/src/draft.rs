@@ -42,6 +42,11 @@ impl Draft {
         }
     }
 
+    pub fn append(&mut self, other: Draft) {
+        let (bytes, cause) = other.finish();
+        self.copy(&bytes, cause.as_ref(), 0);
+    }
+
     /// Cuts the text to `length` bytes.
     pub fn truncate(&mut self, length: usize) {
         self.bytes.truncate(length);

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{Content, Node, Table, Text};
+use crate::{Content, Node, Origin, Table, Text};
 
 /// A node that a merge took out of the result, or a layer's own part of a merged map.
 #[derive(Clone, Debug)]
@@ -70,17 +70,22 @@ pub enum Nulls {
 impl Node {
     /// Fills this map from `lower`: maps merge at every depth, and elsewhere this side wins whole.
     pub fn merge_over(&mut self, lower: &Node, nulls: Nulls, rule: Rule) {
-        self.merge_with(lower, |_, higher, lower| match (&higher.content, &lower.content) {
-            (Content::Null, _) if nulls == Nulls::Delete => Verdict::Delete,
-            (Content::Map(_), Content::Map(_)) => {
-                higher.merge_over(lower, nulls, rule);
-                Verdict::Keep
+        self.merge_with(lower, |_, higher, lower| {
+            if higher.is_null() && nulls == Nulls::Delete {
+                return Verdict::Delete;
             }
-            _ => {
-                higher.beat(lower, rule);
-                Verdict::Keep
-            }
+            higher.settle_over(lower, nulls, rule);
+            Verdict::Keep
         });
+    }
+
+    /// Merges if both are maps; otherwise this side wins whole.
+    pub fn settle_over(&mut self, lower: &Node, nulls: Nulls, rule: Rule) {
+        if self.is_map() && lower.is_map() {
+            self.merge_over(lower, nulls, rule);
+        } else {
+            self.beat(lower, rule);
+        }
     }
 
     /// Copies the keys that only `lower` has, and lets `settle` decide those that both maps have.
@@ -150,11 +155,14 @@ impl Node {
             let node = Node::new(map.content.clone(), map.origin);
             let part =
                 Encounter { key: None, node, outcome: Outcome::Merged, rule: Rule::Precedence };
-            (!map.is_merged()).then_some(part)
+            (!map.is_merged() && map.origin != Origin::NONE).then_some(part)
         };
         let parts = own_part(self).into_iter().chain(own_part(lower));
         for encounter in parts.chain(lower.encounters().iter().cloned()) {
             self.remember(encounter);
+        }
+        if self.origin == Origin::NONE {
+            self.origin = lower.origin;
         }
     }
 

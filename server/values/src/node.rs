@@ -44,10 +44,6 @@ pub enum Route {
     Alias(u32),
     /// Through the alias of a YAML merge key (`<<`) that starts at this offset.
     MergeKey(u32),
-    /// Copied from a parent chart's `global`.
-    Global,
-    /// Copied from a subchart by `import-values`.
-    Import,
 }
 
 impl Origin {
@@ -159,6 +155,29 @@ impl Node {
                 Arc::make_mut(items).iter_mut().for_each(|item| item.reroute(route));
             }
             Content::Map(table) => table.nodes_mut().for_each(|node| node.reroute(route)),
+            _ => {}
+        }
+    }
+
+    pub fn at_mut(&mut self, path: &[Step]) -> Option<&mut Node> {
+        path.iter().try_fold(self, |node, step| match (step, &mut node.content) {
+            (Step::Key(key), Content::Map(table)) => table.get_mut(key),
+            (Step::Index(index), Content::List(items)) => Arc::make_mut(items).get_mut(*index),
+            _ => None,
+        })
+    }
+
+    /// Turns every number into a float, as writing the values to a file and reading them back does.
+    pub fn make_numbers_floats(&mut self) {
+        match &mut self.content {
+            Content::Int(int) => self.content = Content::Float(int.wide() as f64),
+            Content::Number(text) => {
+                self.content = Content::Float(text.lossy().parse().expect("JSON numbers parse"));
+            }
+            Content::List(items) => {
+                Arc::make_mut(items).iter_mut().for_each(Node::make_numbers_floats)
+            }
+            Content::Map(table) => table.nodes_mut().for_each(Node::make_numbers_floats),
             _ => {}
         }
     }

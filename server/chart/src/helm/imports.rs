@@ -1,0 +1,85 @@
+//! `import-values`: maps of a subchart's defaults that become defaults of its parent.
+
+use values::merge::{Nulls, Rule};
+use values::{Content, Node, Origin, Step, ValuePath};
+
+use crate::Dependency;
+use crate::fields::text_of;
+
+pub struct Import {
+    from: ValuePath,
+    to: ValuePath,
+}
+
+/// Takes a dependency's imports. Where aliases share the entry, only the first gets any.
+pub fn take(dependency: &mut Dependency) -> Vec<Import> {
+    let written = dependency.import_values.take().unwrap_or_default();
+    let paths: Vec<(String, String)> = written.iter().filter_map(child_and_parent).collect();
+    let import = |(child, parent): &(String, String)| Import {
+        from: ValuePath::of_keys(dependency.name.split('.').chain(child.split('.'))),
+        to: if parent == "." {
+            ValuePath::default()
+        } else {
+            ValuePath::of_keys(parent.split('.'))
+        },
+    };
+    let imports = paths.iter().map(import).collect();
+    dependency.imported = Some(paths).filter(|paths| !paths.is_empty());
+    imports
+}
+
+fn child_and_parent(import: &Node) -> Option<(String, String)> {
+    let path = |key| {
+        import
+            .get(key)
+            .filter(|node| !node.is_null())
+            .and_then(|node| text_of(node, key).ok())
+            .unwrap_or("<nil>".into())
+    };
+    match &import.content {
+        Content::Str(name) => Some((format!("exports.{name}"), ".".into())),
+        Content::Map(_) => Some((path("child"), path("parent"))),
+        _ => None,
+    }
+}
+
+/// The parent's defaults with the imports beneath them. Among imports the first wins.
+pub fn apply(mut defaults: Node, imports: Vec<Import>) -> Node {
+    let mut imported = Node::empty_map(Origin::NONE);
+    // Helm imports the very map, so what a later import adds to it also shows where it came from.
+    let mut shared: Vec<Import> = Vec::new();
+    for Import { from, to } in imports {
+        let Some(map) = defaults.at(&from).filter(|node| node.is_map()) else { continue };
+        let nest = |inner: Node, step: &Step| match step {
+            Step::Key(key) => inner.nested_under(key.clone()),
+            _ => inner,
+        };
+        let placed = to.iter().rev().fold(map.clone(), nest);
+        find_adopted(&imported, map, Import { from, to }, &mut shared);
+        imported.merge_over(&placed, Nulls::Keep, Rule::Import);
+        for Import { from, to } in &shared {
+            if let (Some(grown), Some(source)) =
+                (imported.at(to).filter(|node| node.is_map()), defaults.at_mut(from))
+            {
+                source.content = grown.content.clone();
+            }
+        }
+    }
+    defaults.merge_over(&imported, Nulls::Keep, Rule::Import);
+    defaults
+}
+
+/// Finds the maps at or below `map` that land where nothing has been imported yet.
+fn find_adopted(imported: &Node, map: &Node, place: Import, shared: &mut Vec<Import>) {
+    if imported.at(&place.to).is_none() {
+        return shared.push(place);
+    }
+    for (step, inner) in map.children().filter(|(_, inner)| inner.is_map()) {
+        find_adopted(
+            imported,
+            inner,
+            Import { from: place.from.child(step.clone()), to: place.to.child(step) },
+            shared,
+        );
+    }
+}

@@ -1,0 +1,160 @@
+//! Checks values against each chart's `values.schema.json`. Nothing is ever fetched.
+
+use std::sync::Arc;
+
+use boon::{
+    CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, UrlLoader,
+    ValidationError,
+};
+use serde_json::Value as Json;
+use values::{Content, Node, Problem, Result, Span, Step, ValuePath};
+
+use super::Tree;
+use crate::{ChartFile, Sources};
+
+const LOCATION: &str = "file:///values.schema.json";
+
+#[derive(Default)]
+pub struct Findings {
+    pub violations: Vec<Problem>,
+    /// References that lead out of the file, whose rules were not checked.
+    pub unchecked: Vec<Problem>,
+}
+
+struct Schema {
+    compiled: Schemas,
+    index: SchemaIndex,
+    start: Span,
+    unchecked: Vec<Problem>,
+}
+
+pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
+    let mut findings = Findings::default();
+    for (mount, tree) in tree.mounts() {
+        let (Some(file), Some(section)) = (&tree.chart.schema, values.at(&mount)) else { continue };
+        let schema = match compile(sources, file) {
+            Ok(schema) => schema,
+            Err(problem) => {
+                findings.violations.push(problem);
+                continue;
+            }
+        };
+        findings.unchecked.extend(schema.unchecked.iter().cloned());
+        if let Err(error) = schema.compiled.validate(&to_json(section), schema.index) {
+            for fault in faults(&error) {
+                let problem = describe(fault, values, &mount, &tree.name);
+                findings.violations.push(match problem.span {
+                    Some(_) => problem.related(schema.start, "the schema"),
+                    None => problem.or_at(schema.start),
+                });
+            }
+        }
+    }
+    findings
+}
+
+fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
+    sources.memo(&format!("{:?}", file.path()), |sources| {
+        let file = file.read(sources)?;
+        let start = Span::start_of(file.id);
+        let mut document: Json = serde_json::from_slice(&file.bytes).map_err(|error| {
+            let offset = file.lines().range(error.line().saturating_sub(1)).start + error.column().saturating_sub(1);
+            Problem::at(Span::new(file.id, offset..offset), format!("the values schema is not JSON: {error}"))
+        })?;
+        let mut unchecked = Vec::new();
+        loop {
+            let mut compiler = Compiler::new();
+            compiler.use_loader(Box::new(Offline));
+            let mut compiled = Schemas::new();
+            let outcome = compiler.add_resource(LOCATION, document.clone()).and_then(|()| compiler.compile(LOCATION, &mut compiled));
+            match outcome {
+                Ok(index) => return Ok(Arc::new(Schema { compiled, index, start, unchecked })),
+                Err(CompileError::LoadUrlError { url, .. }) if drop_references(&mut document, &url) => {
+                    unchecked.push(Problem::at(start, format!("the values schema refers to {url}, which is not fetched, so that part is unchecked")));
+                }
+                Err(error) => return Err(Problem::at(start, format!("the values schema is invalid: {error:#}"))),
+            }
+        }
+    })
+}
+
+struct Offline;
+
+impl UrlLoader for Offline {
+    fn load(&self, _url: &str) -> Result<Json, Box<dyn std::error::Error>> {
+        Err("it lies outside the chart".into())
+    }
+}
+
+/// Removes what refers to the document at `url`, and says whether there was any.
+fn drop_references(schema: &mut Json, url: &str) -> bool {
+    let leads_there = |target: &Json| {
+        let document =
+            target.as_str().and_then(|target| target.split('#').next()).unwrap_or_default();
+        let document = document.trim_start_matches(['.', '/']);
+        !document.is_empty() && url.trim_end_matches('/').ends_with(document.trim_end_matches('/'))
+    };
+    let mut dropped = false;
+    let inner: Vec<&mut Json> = match schema {
+        Json::Object(object) => {
+            for keyword in ["$ref", "$schema"] {
+                dropped |= object.get(keyword).is_some_and(leads_there)
+                    && object.remove(keyword).is_some();
+            }
+            object.values_mut().collect()
+        }
+        Json::Array(items) => items.iter_mut().collect(),
+        _ => Vec::new(),
+    };
+    inner.into_iter().fold(dropped, |dropped, inner| drop_references(inner, url) | dropped)
+}
+
+/// The innermost errors; a choice that nothing satisfies counts as one.
+fn faults<'e, 's, 'v>(error: &'e ValidationError<'s, 'v>) -> Vec<&'e ValidationError<'s, 'v>> {
+    if error.causes.is_empty() || matches!(error.kind, ErrorKind::AnyOf | ErrorKind::OneOf(_)) {
+        return vec![error];
+    }
+    error.causes.iter().flat_map(faults).collect()
+}
+
+fn describe(fault: &ValidationError, values: &Node, mount: &ValuePath, chart: &str) -> Problem {
+    let steps = fault.instance_location.tokens.iter().map(|token| match token {
+        InstanceToken::Prop(key) => Step::key(key.as_bytes()),
+        InstanceToken::Item(index) => Step::Index(*index),
+    });
+    let path = mount.join(&steps.collect::<Vec<_>>());
+    let subject = if path.is_empty() { "the values do".into() } else { format!("`{path}` does") };
+    let mut problem =
+        Problem::new(format!("{subject} not fit the values schema of {chart}: {}", fault.kind));
+    let culprit = match &fault.kind {
+        ErrorKind::AdditionalProperties { got } => {
+            got.first().map_or(path.clone(), |key| path.child(Step::key(key.as_bytes())))
+        }
+        _ => path,
+    };
+    problem.span = values
+        .at(&culprit)
+        .map(|node| node.origin.key)
+        .filter(|span| !culprit.is_empty() && *span != Span::NONE);
+    problem
+        .notes
+        .extend(fault.causes.iter().flat_map(faults).map(|choice| choice.kind.to_string()));
+    problem
+}
+
+fn to_json(node: &Node) -> Json {
+    match &node.content {
+        Content::Null => Json::Null,
+        Content::Bool(flag) => (*flag).into(),
+        Content::Int(int) => int.as_i64().into(),
+        // A whole float must equal the same number in an `enum`.
+        Content::Float(float) if (*float as i64) as f64 == *float => (*float as i64).into(),
+        Content::Float(float) => (*float).into(),
+        Content::Number(text) => text.lossy().parse().unwrap_or_default(),
+        Content::Str(text) => text.lossy().into(),
+        Content::List(items) => items.iter().map(to_json).collect(),
+        Content::Map(table) => {
+            table.entries().iter().map(|(key, node)| (key.lossy(), to_json(node))).collect()
+        }
+    }
+}

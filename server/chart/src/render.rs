@@ -1,0 +1,175 @@
+//! Runs a target's templates.
+
+mod capabilities;
+mod chart_object;
+mod context;
+mod files_object;
+mod instance;
+pub mod manifests;
+mod release;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rayon::prelude::*;
+use template::{Evaluator, Library, Runtime, Trace};
+use values::{Cause, FileId, Problem, Result, Text};
+
+pub use instance::is_instance_template;
+pub use release::name_from_template;
+
+use crate::helm::Tree;
+use crate::{ChartFile, File, Options, Resolved, Sources};
+use context::Contexts;
+use manifests::Document;
+
+/// One template's result.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// For a release the template's name; for an instance the file to write, below the output folder.
+    pub path: String,
+    pub template: FileId,
+    pub text: Vec<u8>,
+    /// The cause of each part of the text, in a traced render.
+    pub cause: Option<Cause>,
+}
+
+#[derive(Default)]
+pub struct Rendered {
+    /// In the order of their paths. After a failure, what rendered until then.
+    pub outputs: Vec<Output>,
+    /// A release's manifests, in the order in which Helm prints them.
+    pub documents: Vec<Document>,
+    /// Why the real tool would fail. Every file that fails is reported, not just the first.
+    pub errors: Vec<Problem>,
+    pub notes: Vec<Problem>,
+}
+
+/// Ways to watch or stop a render.
+#[derive(Default)]
+pub struct Observer<'a> {
+    /// Asks for causes; afterwards it holds what was seen.
+    pub trace: Option<Trace>,
+    pub cancelled: Option<&'a AtomicBool>,
+}
+
+pub fn render(
+    sources: &Sources,
+    resolved: &Resolved,
+    options: &Options,
+    observer: &mut Observer,
+) -> Rendered {
+    let mut rendered = Rendered::default();
+    let outcome = match resolved.target.instance() {
+        Some(instance) => {
+            instance::render(sources, resolved, instance, options, observer, &mut rendered)
+        }
+        None => release::render(sources, resolved, options, observer, &mut rendered),
+    };
+    rendered.errors.extend(outcome.err());
+    rendered
+}
+
+/// A template file, as one chart of the tree uses it.
+pub struct Member<'a> {
+    pub name: String,
+    pub file: &'a ChartFile,
+    pub tree: &'a Tree,
+}
+
+/// The templates of a target in the order in which they are parsed and run: deepest first, then
+/// by name from the end. Of several defines with one name, the one parsed last wins.
+pub fn members(resolved: &Resolved) -> Vec<Member<'_>> {
+    let mut members = Vec::new();
+    for (mount, tree) in resolved.tree.mounts() {
+        let files: Vec<&ChartFile> = match resolved.target.instance() {
+            Some(_) if mount.is_empty() => {
+                tree.chart.files.iter().filter(|file| is_instance_template(&file.name)).collect()
+            }
+            _ => tree.chart.templates.iter().collect(),
+        };
+        let usable = files
+            .into_iter()
+            .filter(|file| !tree.chart.metadata.is_library() || is_partial(&file.name));
+        members.extend(usable.map(|file| Member {
+            name: format!("{}/{}", tree.prefix, file.name),
+            file,
+            tree,
+        }));
+    }
+    // Charts that aliases share can give one name twice, and the later chart's takes it.
+    members.reverse();
+    members.sort_by_cached_key(|member| {
+        Reverse((member.name.matches('/').count(), member.name.clone()))
+    });
+    members.dedup_by(|a, b| a.name == b.name);
+    members
+}
+
+/// A file that only lends its defines.
+pub fn is_partial(name: &str) -> bool {
+    name.rsplit('/').next().is_some_and(|base| base.starts_with('_'))
+}
+
+/// Reads and parses the members. The parse stays with each file, so a second render finds it done.
+fn parse(sources: &Sources, members: &[Member]) -> Result<Vec<Arc<File>>> {
+    let parse = |member: &Member| member.file.read(sources).inspect(|file| _ = file.template());
+    members.par_iter().with_min_len(8).map(parse).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Runs every template. Outputs get the templates' names.
+fn run(
+    sources: &Sources,
+    resolved: &Resolved,
+    contexts: &Contexts,
+    options: &Options,
+    observer: &mut Observer,
+    rendered: &mut Rendered,
+) -> Result<()> {
+    let members = members(resolved);
+    let files = parse(sources, &members)?;
+    let mut library = Library::default();
+    let mut syntax_errors = Vec::new();
+    for (member, file) in members.iter().zip(&files) {
+        library.add(Text::new(&member.name), file.template());
+        syntax_errors.extend(file.template().problems(resolved.dialect));
+    }
+    if !syntax_errors.is_empty() {
+        syntax_errors.into_iter().for_each(|problem| rendered.fail(problem));
+        return Ok(());
+    }
+
+    let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
+    evaluator.trace = observer.trace.take();
+    evaluator.cancelled = observer.cancelled;
+    for (member, file) in members.iter().zip(&files).filter(|(member, _)| !is_partial(&member.name))
+    {
+        let (draft, outcome) =
+            evaluator.render(member.name.as_bytes(), contexts.for_template(member));
+        let (text, cause) = draft.finish();
+        rendered.outputs.push(Output { path: member.name.clone(), template: file.id, text, cause });
+        if let Err(problem) = outcome {
+            rendered.fail(problem.or_at(values::Span::start_of(file.id)));
+            if evaluator.is_spent() {
+                break;
+            }
+        }
+    }
+    observer.trace = evaluator.trace;
+    rendered.outputs.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(())
+}
+
+impl Rendered {
+    /// One broken helper fails every file that includes it, which is still one error.
+    fn fail(&mut self, problem: Problem) {
+        if !self
+            .errors
+            .iter()
+            .any(|known| known.span == problem.span && known.message == problem.message)
+        {
+            self.errors.push(problem);
+        }
+    }
+}

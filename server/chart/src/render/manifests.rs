@@ -1,0 +1,165 @@
+//! Splits a release's outputs into manifests, orders them, and frames them as Helm prints them.
+
+mod framing;
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+use values::formats::yaml;
+use values::{Dialect, FileId, Problem, Result, Span};
+
+pub use framing::{Framing, Section, print, sections};
+
+use super::{Output, Rendered};
+use crate::fields::Fields;
+
+/// Kinds that others depend on install first. Unknown kinds follow, by name.
+const INSTALL_ORDER: [&str; 36] = [
+    "PriorityClass",
+    "Namespace",
+    "NetworkPolicy",
+    "ResourceQuota",
+    "LimitRange",
+    "PodSecurityPolicy",
+    "PodDisruptionBudget",
+    "ServiceAccount",
+    "Secret",
+    "SecretList",
+    "ConfigMap",
+    "StorageClass",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "CustomResourceDefinition",
+    "ClusterRole",
+    "ClusterRoleList",
+    "ClusterRoleBinding",
+    "ClusterRoleBindingList",
+    "Role",
+    "RoleList",
+    "RoleBinding",
+    "RoleBindingList",
+    "Service",
+    "DaemonSet",
+    "Pod",
+    "ReplicationController",
+    "ReplicaSet",
+    "Deployment",
+    "HorizontalPodAutoscaler",
+    "StatefulSet",
+    "Job",
+    "CronJob",
+    "IngressClass",
+    "Ingress",
+    "APIService",
+];
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Its output's position in [`Rendered::outputs`], and its place in that text.
+    pub output: usize,
+    pub range: Range<usize>,
+    pub kind: String,
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Resource,
+    Hook,
+    Test,
+}
+
+/// Fills in the documents of `rendered`, or its errors where one is not a manifest.
+pub(super) fn sort(rendered: &mut Rendered, dialect: &Dialect) {
+    let read = |(position, output): (usize, &Output)| -> Result<Vec<Document>> {
+        let documents = split(&output.text, dialect).into_iter().map(|range| {
+            read_head(&output.text[range.clone()], position, range.clone())
+                .map_err(|problem| invalid(problem, output, range.start))
+        });
+        documents.filter_map(Result::transpose).collect()
+    };
+    for outcome in
+        rendered.outputs.par_iter().enumerate().with_min_len(4).map(read).collect::<Vec<_>>()
+    {
+        match outcome {
+            Ok(documents) => rendered.documents.extend(documents),
+            Err(problem) => rendered.errors.push(problem),
+        }
+    }
+    rendered.documents.sort_by_cached_key(|document| {
+        let rank =
+            INSTALL_ORDER.iter().chain(dialect.last_kinds).position(|kind| *kind == document.kind);
+        (document.role != Role::Resource, rank.unwrap_or(usize::MAX), document.kind.clone())
+    });
+}
+
+/// Helm splits at every line that starts with `---`, whatever follows, and takes the white space
+/// on both sides of the dashes with them. Dashes right after that white space split nothing.
+fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
+    let is_space = |byte: &u8| b" \t\n\r\x0c".contains(byte);
+    let after_space = |at: usize| at + text[at..].iter().take_while(|byte| is_space(byte)).count();
+    let mut start = text.len() - text.trim_start().len();
+    if text[start..].starts_with(b"---") {
+        start = after_space(start + 3);
+    }
+    let mut ranges = Vec::new();
+    while let Some(dashes) = text[start..].find(b"\n---").map(|offset| start + offset) {
+        let space_before =
+            text[start..dashes].iter().rev().take_while(|byte| is_space(byte)).count();
+        ranges.push(start..dashes - space_before);
+        start = after_space(dashes + 4);
+    }
+    ranges.push(start..text.len());
+    let trim = |range: Range<usize>| {
+        let start = range.end - text[range.clone()].trim_start().len();
+        start..if dialect.trims_documents {
+            start + text[start..range.end].trim_end().len()
+        } else {
+            range.end
+        }
+    };
+    ranges.into_iter().map(trim).filter(|range| !range.is_empty()).collect()
+}
+
+/// Gives `None` for a hook with an event that Helm does not know, which it drops.
+fn read_head(text: &[u8], output: usize, range: Range<usize>) -> Result<Option<Document>> {
+    let node = yaml::check_manifest(text)?;
+    let mut document =
+        Document { output, range, kind: String::new(), name: String::new(), role: Role::Resource };
+    if node.is_null() {
+        return Ok(Some(document));
+    }
+    let head = Fields::of(&node, "a manifest")?;
+    head.text("apiVersion")?;
+    document.kind = head.text("kind")?;
+    let Some(metadata) = head.map("metadata")? else { return Ok(Some(document)) };
+    document.name = metadata.text("name")?;
+    let annotations = metadata.text_map("annotations")?.unwrap_or_default();
+    let Some((_, events)) = annotations.iter().find(|(key, _)| key == "helm.sh/hook") else {
+        return Ok(Some(document));
+    };
+    document.role = Role::Hook;
+    for event in events.split(',').map(|event| event.trim().to_lowercase()) {
+        match event.split_once('-').unwrap_or((&event, "")) {
+            ("test", _) if event == "test" || event == "test-success" => document.role = Role::Test,
+            ("pre" | "post", "install" | "upgrade" | "rollback" | "delete") => {}
+            _ => return Ok(None),
+        }
+    }
+    Ok(Some(document))
+}
+
+/// Turns a problem at a place in a document into one about the template that rendered it.
+fn invalid(mut problem: Problem, output: &Output, document_start: usize) -> Problem {
+    let offset = (document_start + problem.span.map_or(0, |span| span.start as usize))
+        .min(output.text.len());
+    let number = output.text[..offset].find_iter("\n").count();
+    let line = output.text.lines().nth(number).unwrap_or_default().as_bstr();
+    problem.message =
+        format!("{} does not render to a valid manifest: {}", output.path, problem.message);
+    problem.related.retain(|(span, _)| span.file != FileId::NONE);
+    problem.span = Some(Span::start_of(output.template));
+    problem.note(format!("line {} of the output is: {line}", number + 1))
+}

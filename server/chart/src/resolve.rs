@@ -1,0 +1,214 @@
+//! Merges a target's layers into the values that its templates see.
+
+use std::sync::Arc;
+
+use values::merge::{Nulls, Rule};
+use values::{Content, Dialect, Node, Origin, Problem, Result, Step};
+
+use crate::groups::{Deploy, Instance, Module, Stack, switch_modules};
+use crate::helm::{self, Disabled, Tree};
+use crate::overrides::{Stacked, helm_reading};
+use crate::workspace::names_chart;
+use crate::{Chart, Layer, LayerKind, Options, Sources, Target};
+
+pub struct Resolved {
+    pub target: Target,
+    pub dialect: &'static Dialect,
+    pub tree: Tree,
+    pub values: Node,
+    /// Highest first.
+    pub layers: Vec<Layer>,
+    pub modules: Vec<Module>,
+    pub disabled: Vec<Disabled>,
+}
+
+impl Resolved {
+    /// False for the file of a module that is off.
+    pub fn is_active(&self, layer: &Layer) -> bool {
+        let is_off =
+            |module: &Module| !module.is_on && layer.mount[..] == [Step::Key(module.name.clone())];
+        layer.kind != LayerKind::Module || !self.modules.iter().any(is_off)
+    }
+
+    /// What the user should know about how the chart was loaded.
+    pub fn notes(&self) -> impl Iterator<Item = &Problem> {
+        self.tree.chart.with_subcharts().into_iter().flat_map(|chart| &chart.notes)
+    }
+}
+
+pub fn resolve(sources: &Sources, target: &Target, options: &Options) -> Result<Resolved> {
+    let dialect = options.dialect_for(target);
+    let chart =
+        Chart::load(sources, &target.chart, options.loading(dialect)).map_err(|problem| {
+            match target.instance() {
+                Some(instance) if sources.stat(&target.chart).is_none() => problem
+                    .or_at(instance.entry.chart_name_span)
+                    .help("`chart_name` is a folder below the chart root"),
+                _ => problem,
+            }
+        })?;
+    let mut user = Stacked::empty();
+    for path in &target.environment.files {
+        user.push(LayerKind::ValuesFile, sources.read(path)?.values(helm_reading(options.helm))?);
+    }
+    if let Some(set) = &target.environment.set {
+        user.push(LayerKind::Set, set.clone());
+    }
+    options.overrides.stack_on(&mut user, sources, options.helm)?;
+
+    let resolver = Resolver { sources, target, options, chart, user };
+    match target.instance() {
+        Some(instance) => resolver.instance(instance),
+        None => resolver.release(),
+    }
+}
+
+struct Resolver<'a> {
+    sources: &'a Sources,
+    target: &'a Target,
+    options: &'a Options,
+    chart: Arc<Chart>,
+    user: Stacked,
+}
+
+fn over(mut higher: Node, lower: &Node) -> Node {
+    higher.merge_over(lower, Nulls::Delete, Rule::Precedence);
+    higher
+}
+
+impl Resolver<'_> {
+    fn stack(&self) -> Result<Arc<Stack>> {
+        let Target { chart, environment, .. } = self.target;
+        Stack::load(
+            self.sources,
+            chart,
+            self.options.loading(Dialect::ATDTOOL),
+            &environment.groups,
+        )
+    }
+
+    fn instance(self, instance: &Instance) -> Result<Resolved> {
+        let stack = self.stack()?;
+        let mut own = instance.values();
+        let below = over(own.clone(), &stack.values);
+
+        let mut set = match &self.options.prefixed_set {
+            Some(prefixed) => prefixed.for_chart(&instance.entry.chart_name)?,
+            None => Node::empty_map(Origin::NONE),
+        };
+        for holder in [&mut set, &mut own] {
+            holder.put("type_id".into(), instance.type_id(), Rule::Precedence);
+        }
+        let mut above = self.user.values;
+        above.merge_over(&set, Nulls::Keep, Rule::Precedence);
+
+        let values = over(above, &below);
+        let (active, modules) = switch_modules(&values, &stack.modules);
+        let values = over(values, &active);
+        // Dependencies are judged on a copy with the subcharts' defaults, which templates never see.
+        let (tree, disabled) = helm::configure(
+            self.sources,
+            &self.chart,
+            self.chart.values(self.sources)?,
+            &values,
+            Dialect::ATDTOOL,
+        )?;
+        let layers =
+            [self.user.layers, vec![Layer::new(LayerKind::Instance, own)], stack.layers.clone()]
+                .concat();
+        Ok(Resolved {
+            target: self.target.clone(),
+            dialect: Dialect::ATDTOOL,
+            tree,
+            values,
+            layers,
+            modules,
+            disabled,
+        })
+    }
+
+    fn release(self) -> Result<Resolved> {
+        let dialect = self.options.helm;
+        self.check_dependencies_present()?;
+        let mut layers = self.user.layers.clone();
+        let (defaults, modules) = if self.target.environment.groups.is_empty() {
+            let defaults = self.chart.values(self.sources)?;
+            layers.push(Layer::new(LayerKind::ChartDefault, defaults.clone()));
+            (defaults, Vec::new())
+        } else {
+            self.merged_groups(&mut layers)?
+        };
+        let (tree, disabled) =
+            helm::configure(self.sources, &self.chart, defaults, &self.user.values, dialect)?;
+        let values = helm::fill(self.user.values, &tree, Nulls::Delete, dialect)?;
+        for (mount, subchart) in tree.mounts().into_iter().skip(1) {
+            layers.push(Layer {
+                kind: LayerKind::SubchartDefault,
+                values: subchart.chart.values(self.sources)?,
+                mount,
+            });
+        }
+        layers.retain(|layer| layer.values.origin != Origin::NONE);
+        Ok(Resolved {
+            target: self.target.clone(),
+            dialect,
+            tree,
+            values,
+            layers,
+            modules,
+            disabled,
+        })
+    }
+
+    /// What `merge-values` would put in place of the chart's `values.yaml`, as Helm reads it back.
+    fn merged_groups(&self, layers: &mut Vec<Layer>) -> Result<(Node, Vec<Module>)> {
+        let stack = self.stack()?;
+        let with_user = over(self.user.values.clone(), &stack.values);
+        let (active, modules) = switch_modules(&with_user, &stack.modules);
+        let mut values = over(stack.values.clone(), &active);
+        if with_user.get("type_id").is_none_or(Node::is_null)
+            && let Some(type_id) = self.type_id()?
+        {
+            values.put("type_id".into(), type_id.clone(), Rule::Precedence);
+            layers.push(Layer::new(LayerKind::DeployEntry, type_id.nested_under("type_id".into())));
+        }
+        layers.extend(stack.layers.iter().cloned());
+        values.make_numbers_floats();
+        Ok((values, modules))
+    }
+
+    fn type_id(&self) -> Result<Option<Node>> {
+        let Some(deploy) = Deploy::find(self.sources, &self.target.environment.groups)? else {
+            return Ok(None);
+        };
+        let entry =
+            deploy.entries.iter().find(|entry| names_chart(&entry.chart_name, &self.target.chart));
+        Ok(entry.map(|entry| {
+            Node::new(Content::Float(entry.type_id.number as f64), entry.type_id.origin)
+        }))
+    }
+
+    /// Helm asks this of the top chart only, and also for dependencies that are off.
+    fn check_dependencies_present(&self) -> Result<()> {
+        let is_present =
+            |name: &str| self.chart.subcharts.iter().any(|subchart| subchart.metadata.name == name);
+        let mut missing = self
+            .chart
+            .metadata
+            .dependencies()
+            .iter()
+            .filter(|dependency| !is_present(&dependency.name));
+        let Some(first) = missing.next() else { return Ok(()) };
+        let problem = Problem::at(
+            first.span,
+            format!("the dependency `{}` is missing from charts/", first.name),
+        );
+        let problem = missing.fold(problem, |problem, other| {
+            problem.related(other.span, format!("so is `{}`", other.name))
+        });
+        Err(problem.help(format!(
+            "run `helm dependency build {}`",
+            self.sources.display(&self.chart.path)
+        )))
+    }
+}

@@ -1,0 +1,89 @@
+//! Results that last for as long as everything they read stays the same.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Question, Sources, lock};
+
+/// The questions that a result asked, and the results that it used.
+#[derive(Default)]
+pub struct Footprint {
+    pub questions: Vec<Question>,
+    used: Vec<Arc<Footprint>>,
+}
+
+#[derive(Clone)]
+struct Memo {
+    value: Arc<dyn Any + Send + Sync>,
+    footprint: Arc<Footprint>,
+}
+
+#[derive(Clone, Default)]
+pub struct Memos(FxHashMap<(TypeId, Arc<str>), Memo>);
+
+impl Sources {
+    /// Computes a result once per `key` and type. `compute` must read only through the handle it gets.
+    pub fn memo<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: &str,
+        compute: impl FnOnce(&Sources) -> T,
+    ) -> T {
+        self.memo_unless_cancelled(key, |sources| Some(compute(sources)))
+            .expect("nothing cancels it")
+    }
+
+    /// As [`Sources::memo`], for work that may give up, which is never remembered.
+    pub fn memo_unless_cancelled<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: &str,
+        compute: impl FnOnce(&Sources) -> Option<T>,
+    ) -> Option<T> {
+        let key = (TypeId::of::<T>(), Arc::from(key));
+        let known = lock(&self.view.memos).0.get(&key).cloned();
+        let memo = match known {
+            Some(memo) => memo,
+            None => {
+                let footprint = Arc::<Mutex<Footprint>>::default();
+                let value = compute(&Sources {
+                    view: self.view.clone(),
+                    footprint: Some(footprint.clone()),
+                })?;
+                let memo = Memo {
+                    value: Arc::new(value),
+                    footprint: Arc::new(std::mem::take(&mut lock(&footprint))),
+                };
+                lock(&self.view.memos).0.entry(key).or_insert(memo).clone()
+            }
+        };
+        if let Some(footprint) = &self.footprint {
+            lock(footprint).used.push(memo.footprint);
+        }
+        memo.value.downcast_ref().cloned()
+    }
+}
+
+impl Memos {
+    /// The results that asked none of the `changed` questions, themselves or through others.
+    pub fn surviving(&self, changed: &FxHashSet<Question>) -> Memos {
+        let mut verdicts = FxHashMap::default();
+        let kept =
+            self.0.iter().filter(|(_, memo)| !is_reached(&memo.footprint, changed, &mut verdicts));
+        Memos(kept.map(|(key, memo)| (key.clone(), memo.clone())).collect())
+    }
+}
+
+fn is_reached(
+    footprint: &Arc<Footprint>,
+    changed: &FxHashSet<Question>,
+    verdicts: &mut FxHashMap<*const Footprint, bool>,
+) -> bool {
+    if let Some(verdict) = verdicts.get(&Arc::as_ptr(footprint)) {
+        return *verdict;
+    }
+    let verdict = footprint.questions.iter().any(|question| changed.contains(question))
+        || footprint.used.iter().any(|used| is_reached(used, changed, verdicts));
+    verdicts.insert(Arc::as_ptr(footprint), verdict);
+    verdict
+}
