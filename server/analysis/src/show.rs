@@ -1,0 +1,106 @@
+//! Short forms of values, places and lists of names, for people to read.
+
+use chart::sources::Storage;
+use chart::{Sources, Target};
+use values::formats::{json, yaml};
+use values::{Content, Draft, Node, Span, Value};
+
+const MAX_BRIEF: usize = 60;
+
+/// The value on one line, quoted if YAML would need that, and cut if it is long.
+pub fn brief(node: &Node) -> String {
+    brief_value(
+        &Value::thaw(node, None),
+        matches!(&node.content, Content::Str(text) if text.len() <= MAX_BRIEF),
+    )
+}
+
+pub(crate) fn brief_value(value: &Value, try_plain: bool) -> String {
+    let plain = try_plain
+        .then(|| as_yaml(value))
+        .filter(|text| Some(text.trim_end().as_bytes()) == value.as_text().map(|text| &**text));
+    let mut draft = Draft::default();
+    let text = match plain {
+        Some(text) => text.trim_end().to_string().into(),
+        None if json::write(value, &mut draft, json::Style::Raw).is_ok() => {
+            String::from_utf8_lossy(&draft.bytes)
+        }
+        None => value.type_name().into(),
+    };
+    let mut characters = text.chars().map(|character| {
+        if character.is_control() { char::REPLACEMENT_CHARACTER } else { character }
+    });
+    let mut shown: String = characters.by_ref().take(MAX_BRIEF).collect();
+    shown.extend(characters.next().map(|_| '…'));
+    shown
+}
+
+/// The value as `toYaml` writes it.
+pub fn as_yaml(value: &Value) -> String {
+    let mut draft = Draft::default();
+    yaml::write(value, &mut draft)
+        .map_or(String::new(), |()| String::from_utf8_lossy(&draft.bytes).into())
+}
+
+/// `values/dev/lobby.yaml:3`, or the name of a flag.
+pub fn place(sources: &Sources, span: Span) -> String {
+    match (sources.file(span.file), sources.locate(span)) {
+        (Some(file), _) if file.storage == Storage::Argument => file.path.display().to_string(),
+        (_, Some((file, line))) => format!("{file}:{line}"),
+        _ => String::new(),
+    }
+}
+
+/// `dev/lobby.yaml:3`: the file with the folder that tells it from its namesakes.
+pub fn short_place(sources: &Sources, span: Span) -> String {
+    let Some(file) = sources.file(span.file).filter(|file| file.storage != Storage::Argument)
+    else {
+        return place(sources, span);
+    };
+    let parts: Vec<_> = file.path.iter().map(|part| part.to_string_lossy()).collect();
+    let says_little =
+        |part: &std::borrow::Cow<str>| matches!(&**part, "modules" | "templates" | "ci");
+    let kept = if parts.iter().nth_back(1).is_some_and(says_little) { 3 } else { 2 };
+    let tail = parts[parts.len().saturating_sub(kept).max(1).min(parts.len() - 1)..].join("/");
+    format!("{tail}:{}", file.lines().number_of(span.start as usize) + 1)
+}
+
+/// `a, b and c`, or `a, b, c and 4 more`.
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().into()).collect();
+    if items.len() > most + 1 {
+        let more = format!("{} more", items.len() - most);
+        items.splice(most.., [more]);
+    }
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// `dev / lobby 1.1.11.1 and 1.1.11.2; dev / gate`: each chart once, with its addresses.
+pub fn targets<'t>(targets: impl IntoIterator<Item = &'t Target>) -> String {
+    let describe = |of_chart: Vec<&Target>| {
+        let addresses =
+            of_chart[1..].iter().filter_map(|target| Some(target.instance()?.address()));
+        list([of_chart[0].name()].into_iter().chain(addresses), 3)
+    };
+    let charts = group_by(targets, |target| (&target.chart, &target.environment.name));
+    charts.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
+/// Items with equal keys together, in the order in which the keys first appear.
+pub fn group_by<T, K: PartialEq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for item in items {
+        let key = key(&item);
+        match groups.iter_mut().rev().find(|group| group.0 == key) {
+            Some(group) => group.1.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups.into_iter().map(|group| group.1).collect()
+}

@@ -1,0 +1,154 @@
+//! Everything that an answer depends on, frozen: files, folders and the user's choices.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use chart::render::{Observer, Rendered};
+use chart::workspace::{CONFIG_FILE, has_instance_templates, root_for};
+use chart::{LocalDependencies, Options, Resolved, Sources, Target, Workspace};
+use template::Chance;
+use values::{Dialect, Result};
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub sources: Sources,
+    /// The folders that the editor has open.
+    pub folders: Vec<PathBuf>,
+    pub settings: Settings,
+    /// Raised when nobody waits for this snapshot's answers any more.
+    pub cancelled: Arc<AtomicBool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub environment: Option<String>,
+    /// An address, such as `1.1.11.1`.
+    pub instance: Option<String>,
+    pub helm: Option<&'static Dialect>,
+}
+
+impl Snapshot {
+    pub fn new(sources: Sources, folders: Vec<PathBuf>, settings: Settings) -> Snapshot {
+        Snapshot { sources, folders, settings, cancelled: Arc::default() }
+    }
+
+    /// One workspace per folder, and one for `path` if it lies in none. That of `path` comes first.
+    pub fn workspaces(&self, path: &Path) -> Result<Vec<Arc<Workspace>>> {
+        let mut roots: Vec<PathBuf> =
+            self.folders.iter().map(|folder| self.root_of(folder)).collect();
+        if !roots.iter().any(|root| path.starts_with(root)) {
+            roots.extend(self.root_outside_folders(path));
+        }
+        // A configuration deeper down makes its folder a workspace of its own.
+        roots.extend(self.configured_root(path));
+        roots.sort();
+        roots.dedup();
+        let outermost: Vec<PathBuf> = roots
+            .iter()
+            .filter(|root| !roots.iter().any(|other| other != *root && root.starts_with(other)))
+            .cloned()
+            .collect();
+        roots.sort_by_key(|root| {
+            std::cmp::Reverse(path.starts_with(root).then(|| root.components().count()))
+        });
+
+        let mut workspaces = Vec::new();
+        for root in &roots {
+            let neighbours: Vec<PathBuf> =
+                outermost.iter().filter(|other| !root.starts_with(other)).cloned().collect();
+            match Workspace::discover(&self.sources, root, &neighbours) {
+                Ok(workspace) => workspaces.push(workspace),
+                // Another folder's broken configuration is no reason to stop answering here.
+                Err(problem) if workspaces.is_empty() => return Err(problem),
+                Err(_) => {}
+            }
+        }
+        Ok(workspaces)
+    }
+
+    /// A folder that holds only one half of a repository, charts or groups, stands for all of it.
+    fn root_of(&self, folder: &Path) -> PathBuf {
+        let is_whole = |workspace: Arc<Workspace>| {
+            let wants_groups = || {
+                workspace.charts.iter().any(|chart| has_instance_templates(&self.sources, chart))
+            };
+            !workspace.charts.is_empty() && (!workspace.group_sets.is_empty() || !wants_groups())
+        };
+        self.configured_root(folder).unwrap_or_else(|| {
+            match Workspace::discover(&self.sources, folder, &[]).map(is_whole) {
+                Ok(false) => root_for(&self.sources, folder, None),
+                _ => folder.into(),
+            }
+        })
+    }
+
+    fn configured_root(&self, path: &Path) -> Option<PathBuf> {
+        path.ancestors()
+            .find(|folder| self.sources.is_file(&folder.join(CONFIG_FILE)))
+            .map(PathBuf::from)
+    }
+
+    /// A stray file's own folder could be anything, up to a home folder, and is not searched.
+    fn root_outside_folders(&self, path: &Path) -> Option<PathBuf> {
+        let root = root_for(&self.sources, path, None);
+        [".git", "Chart.yaml"]
+            .iter()
+            .any(|sign| self.sources.stat(&root.join(sign)).is_some())
+            .then_some(root)
+    }
+
+    pub fn options(&self, target: &Target) -> Options {
+        Options {
+            helm: self.settings.helm.or(target.environment.helm).unwrap_or(Dialect::HELM_4),
+            chance: Chance::Stable,
+            local_dependencies: LocalDependencies::Always,
+            ..Options::default()
+        }
+    }
+
+    pub fn resolve(&self, target: &Target) -> Result<Arc<Resolved>> {
+        self.resolve_through(&self.sources, target)
+    }
+
+    pub fn render(&self, target: &Target) -> Result<Arc<Rendered>> {
+        self.per_target(target, "", |sources, resolved, observer| {
+            chart::render(sources, resolved, &self.options(target), observer)
+        })
+    }
+
+    /// Computes something from a render of `target`, once for as long as what it read stays the same.
+    pub(crate) fn per_target<T: Send + Sync + 'static>(
+        &self,
+        target: &Target,
+        detail: &str,
+        compute: impl FnOnce(&Sources, &Resolved, &mut Observer) -> T,
+    ) -> Result<Arc<T>> {
+        let result = self.sources.memo_unless_cancelled(
+            &format!("{} {detail}", self.key(target)),
+            |sources| {
+                let observer = &mut Observer { trace: None, cancelled: Some(&self.cancelled) };
+                let result = self
+                    .resolve_through(sources, target)
+                    .map(|resolved| Arc::new(compute(sources, &resolved, observer)));
+                (!self.is_cancelled()).then_some(result)
+            },
+        );
+        result.unwrap_or_else(|| Err("the request was cancelled".into()))
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    fn resolve_through(&self, sources: &Sources, target: &Target) -> Result<Arc<Resolved>> {
+        sources.memo(&self.key(target), |sources| {
+            target.depend_on_its_definition(sources);
+            chart::resolve(sources, target, &self.options(target)).map(Arc::new)
+        })
+    }
+
+    fn key(&self, target: &Target) -> String {
+        format!("{} {}", target.identity(), self.options(target).helm.name)
+    }
+}

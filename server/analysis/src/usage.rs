@@ -1,0 +1,206 @@
+//! Which targets a file matters to. Its path tells its role.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chart::groups::{DEPLOY_YAML, service_name};
+use chart::render::is_instance_template;
+use chart::workspace::{charts_around, has_release};
+use chart::{Chart, Environment, Loading, LocalDependencies, Sources, Target, Workspace};
+use values::{Dialect, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Under a chart's `templates/`.
+    ReleaseTemplate,
+    InstanceTemplate,
+    Deploy,
+    /// Any other YAML file; it may be a layer.
+    Values,
+    Other,
+}
+
+/// A chart that reads a file, in the environment in which it does.
+#[derive(Clone)]
+pub struct Use {
+    pub workspace: Arc<Workspace>,
+    pub chart: PathBuf,
+    pub environment: Arc<Environment>,
+}
+
+pub fn role(sources: &Sources, path: &Path) -> Role {
+    let inside_chart =
+        charts_around(sources, path).next().and_then(|chart| path.strip_prefix(chart).ok());
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match inside_chart {
+        Some(inside) if inside.starts_with("templates") => Role::ReleaseTemplate,
+        Some(_) if is_instance_template(&name) => Role::InstanceTemplate,
+        None if name == DEPLOY_YAML => Role::Deploy,
+        _ if [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) => Role::Values,
+        _ => Role::Other,
+    }
+}
+
+impl Role {
+    pub fn is_template(self) -> bool {
+        matches!(self, Role::ReleaseTemplate | Role::InstanceTemplate)
+    }
+}
+
+/// The charts that read `path`, each in the `preferred` environment if that reads it, else in the
+/// first that does. `path` may also be a group or a folder in one.
+pub fn uses(
+    sources: &Sources,
+    workspaces: &[Arc<Workspace>],
+    path: &Path,
+    preferred: &str,
+) -> Vec<Use> {
+    let home = charts_around(sources, path).last();
+    let mut found: Vec<Use> = Vec::new();
+    for (position, workspace) in workspaces.iter().enumerate() {
+        let mut charts: Vec<&Path> = Vec::new();
+        charts.extend(home.filter(|home| position == 0 && !is_library(sources, home)));
+        let could_read = |chart: &&PathBuf| match home {
+            Some(home) if !workspace.config.has_environments() => {
+                is_library(sources, home) && depends_on(sources, chart, home)
+            }
+            _ => workspace.config.has_environments() || workspace.group_set(chart).is_some(),
+        };
+        charts.extend(
+            workspace
+                .charts
+                .iter()
+                .filter(|chart| Some(chart.as_path()) != home)
+                .filter(could_read)
+                .map(PathBuf::as_path),
+        );
+        for chart in charts {
+            let environments = workspace.environments(sources, chart);
+            let mut reading: Vec<&Arc<Environment>> = environments
+                .iter()
+                .filter(|environment| is_layer_of(sources, path, chart, environment))
+                .collect();
+            if reading.is_empty()
+                && home.is_some_and(|home| {
+                    home == chart || (is_library(sources, home) && depends_on(sources, chart, home))
+                })
+            {
+                reading = environments.iter().collect();
+            }
+            let environment = reading
+                .iter()
+                .find(|environment| environment.name == preferred)
+                .or(reading.first());
+            if let Some(environment) =
+                environment.filter(|_| found.iter().all(|known| known.chart != chart))
+            {
+                found.push(Use {
+                    workspace: workspace.clone(),
+                    chart: chart.into(),
+                    environment: Arc::clone(environment),
+                });
+            }
+        }
+    }
+    found
+}
+
+fn is_layer_of(sources: &Sources, path: &Path, chart: &Path, environment: &Environment) -> bool {
+    let is_read_in = |group: &PathBuf| {
+        let Ok(inside) = path.strip_prefix(group) else { return false };
+        let is_service_file = || {
+            // A chart that does not load is taken to go by its folder, so that its error gets reported.
+            let name = load(sources, chart).and_then(|chart| service_name(sources, &chart)).ok();
+            name.or_else(|| Some(chart.file_name()?.to_str()?.into()))
+                .is_some_and(|name| inside == Path::new(&format!("{name}.yaml")))
+        };
+        let is_module = inside.starts_with("modules")
+            && inside.extension().is_some_and(|extension| extension == "yaml");
+        inside == Path::new("global.yaml")
+            || is_module
+            || inside.ends_with(DEPLOY_YAML)
+            || sources.is_folder(path)
+            || is_service_file()
+    };
+    environment.files.iter().any(|file| file == path) || environment.groups.iter().any(is_read_in)
+}
+
+fn load(sources: &Sources, chart: &Path) -> Result<Arc<Chart>> {
+    Chart::load(
+        sources,
+        chart,
+        Loading { dialect: Dialect::ATDTOOL, local_dependencies: LocalDependencies::Always },
+    )
+}
+
+fn is_library(sources: &Sources, chart: &Path) -> bool {
+    chart::Metadata::of_folder(sources, chart).is_ok_and(|metadata| metadata.is_library())
+}
+
+/// Whether `chart` has the chart in `folder` as a `file://` dependency, at any depth.
+fn depends_on(sources: &Sources, chart: &Path, folder: &Path) -> bool {
+    let mut pending = vec![chart.to_path_buf()];
+    let mut next = 0;
+    while let Some(chart) = pending.get(next).cloned() {
+        let metadata = chart::Metadata::of_folder(sources, &chart);
+        for source in metadata
+            .iter()
+            .flat_map(|metadata| metadata.dependencies())
+            .filter_map(|dependency| dependency.source_folder(&chart))
+        {
+            if !pending.contains(&source) {
+                pending.push(source);
+            }
+        }
+        next += 1;
+    }
+    pending[1..].iter().any(|source| source == folder)
+}
+
+impl Use {
+    /// The target that is most like `target` in each of the chart's other environments, `ci/` aside.
+    pub fn counterparts(&self, sources: &Sources, target: &Target) -> Vec<Target> {
+        let role = if target.instance().is_some() {
+            Role::InstanceTemplate
+        } else {
+            Role::ReleaseTemplate
+        };
+        let address = target.instance().map(|instance| instance.address());
+        let environments = self.workspace.environments(sources, &self.chart).into_iter();
+        let others = environments
+            .filter(|environment| !environment.is_ci && environment.name != self.environment.name);
+        let counterpart = |environment| {
+            Use { environment, ..self.clone() }
+                .targets(sources, role, address.as_deref())
+                .ok()?
+                .into_iter()
+                .next()
+        };
+        others
+            .filter_map(counterpart)
+            .filter(|other| other.kind_name() == target.kind_name())
+            .collect()
+    }
+
+    /// The chart's release, and the instance at `address` or else its first. The one that a file
+    /// with `role` shows comes first.
+    pub fn targets(
+        &self,
+        sources: &Sources,
+        role: Role,
+        address: Option<&str>,
+    ) -> Result<Vec<Target>> {
+        let Use { workspace, chart, environment } = self;
+        let instances = match workspace.instances(sources, chart, environment) {
+            Err(_) if role == Role::ReleaseTemplate => Vec::new(),
+            instances => instances?,
+        };
+        let instance =
+            instances.iter().find(|target| target.is_at(address)).or(instances.first()).cloned();
+        let release = (instance.is_none() || has_release(sources, chart))
+            .then(|| workspace.release(chart, environment));
+        let both =
+            if role == Role::ReleaseTemplate { [release, instance] } else { [instance, release] };
+        Ok(both.into_iter().flatten().collect())
+    }
+}

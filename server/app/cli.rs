@@ -1,0 +1,65 @@
+//! The command line: parses it, runs one command, and turns the outcome into an exit status.
+
+mod arguments;
+mod atdtool;
+mod effective_values;
+mod explain;
+mod preview;
+mod report;
+mod selection;
+mod targets;
+mod terminal;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use chart::Sources;
+use clap::Parser;
+use values::Problem;
+
+use crate::disk::RealDisk;
+use arguments::{Cli, Command, Render};
+
+/// Why a command did not succeed.
+pub enum Failure {
+    Usage(Problem),
+    Problems(Vec<Problem>),
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure::Problems(vec![problem])
+    }
+}
+
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    let current = match std::env::current_dir() {
+        Ok(current) => current,
+        Err(error) => {
+            terminal::note(&format!("error: cannot find the current folder: {error}"));
+            return ExitCode::FAILURE;
+        }
+    };
+    // Without threads of its own, the pool would still run everything on this one.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
+    let sources = Sources::new(Arc::new(RealDisk), current);
+    let outcome = match command {
+        Command::Serve { .. } => Ok(()),
+        Command::Render(Render::Preview(arguments)) if arguments.watch => {
+            preview::watch(&sources, &arguments)
+        }
+        Command::Render(Render::Preview(arguments)) => preview::run(&sources, &arguments),
+        Command::Explain(arguments) => explain::run(&sources, &arguments),
+        Command::Values(arguments) => effective_values::run(&sources, &arguments),
+        Command::Targets(arguments) => targets::run(&sources, &arguments),
+        Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),
+        Command::Template(arguments) => atdtool::template(&sources, &arguments),
+    };
+    let status = report::conclude(&sources, outcome);
+    // The process ends here, and freeing every parsed file first would only delay that.
+    std::mem::forget(sources);
+    status
+}

@@ -1,0 +1,204 @@
+//! `render preview`: prints what targets render to.
+
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use chart::render::manifests::{self, Framing};
+use chart::render::{Observer, Output, Rendered};
+use chart::sources::normalize;
+use chart::{Resolved, Sources, Target};
+use rayon::prelude::*;
+use serde::Serialize;
+use values::{FileId, Problem};
+
+use super::arguments::{Format, Preview};
+use super::selection::{Reach, Selection, in_target};
+use super::{Failure, Outcome, report, terminal};
+use crate::disk::{WatchedDisk, write_files};
+
+struct Render {
+    resolved: Resolved,
+    rendered: Rendered,
+}
+
+#[derive(Serialize)]
+struct Item<'a> {
+    target: String,
+    path: &'a str,
+    text: std::borrow::Cow<'a, str>,
+}
+
+pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
+    let flags = &arguments.shared;
+    let selection = Selection::new(sources, flags, Reach::OneEnvironment)?;
+    let targets = selection.targets()?;
+    let render = |target: &Target| -> values::Result<Render> {
+        let resolved = selection.resolve(target)?;
+        let rendered =
+            chart::render(sources, &resolved, &selection.options(target), &mut Observer::default());
+        Ok(Render { resolved, rendered })
+    };
+    let mut problems = selection.missing_charts();
+    let mut renders = Vec::new();
+    for outcome in targets.par_iter().map(render).collect::<Vec<_>>() {
+        match outcome {
+            Ok(render) => renders.push(render),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    report::notes(
+        sources,
+        renders.iter().flat_map(|render| render.resolved.notes().chain(&render.rendered.notes)),
+    );
+    for Render { resolved, rendered } in &renders {
+        problems.extend(
+            rendered.errors.iter().map(|problem| in_target(problem.clone(), &resolved.target)),
+        );
+    }
+
+    let helm = &flags.helm;
+    let framing = Framing {
+        include_crds: helm.include_crds,
+        no_hooks: helm.no_hooks,
+        skip_tests: helm.skip_tests,
+        show_only: helm.show_only.clone(),
+    };
+    let printer =
+        Printer { sources, framing, only: single_template(sources, &selection.path, &renders) };
+    // Half a deployment must not reach a pipe, so a failure prints nothing unless that is asked for.
+    if problems.is_empty() || helm.debug {
+        match (&arguments.output_dir, flags.format) {
+            (Some(folder), _) => printer.write(folder, &renders)?,
+            (None, Format::Json) => printer.json(&renders)?,
+            (None, Format::Text) => printer.text(&renders)?,
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(Failure::Problems(problems)) }
+}
+
+pub fn watch(sources: &Sources, arguments: &Preview) -> Outcome {
+    let (disk, mut changes) = WatchedDisk::new();
+    let mut sources = Sources::new(disk, sources.absolute(""));
+    loop {
+        // Nothing is printed again until something that this run read has changed.
+        sources.memo("watch", |sources| {
+            if std::io::stdout().is_terminal() {
+                _ = terminal::print("\x1b[H\x1b[2J");
+            }
+            report::conclude(sources, run(sources, arguments));
+        });
+        let Some(batch) = changes.next() else { return Ok(()) };
+        sources = sources.updated(batch);
+    }
+}
+
+/// The template that `path` is, if it has an output of its own; a helper or a layer shows them all.
+fn single_template(sources: &Sources, path: &Path, renders: &[Render]) -> Option<FileId> {
+    let file = sources.is_file(path).then(|| sources.read(path).ok()).flatten()?;
+    renders
+        .iter()
+        .flat_map(|render| &render.rendered.outputs)
+        .any(|output| output.template == file.id)
+        .then_some(file.id)
+}
+
+struct Printer<'a> {
+    sources: &'a Sources,
+    framing: Framing,
+    only: Option<FileId>,
+}
+
+impl Printer<'_> {
+    fn outputs<'r>(&self, render: &'r Render) -> impl Iterator<Item = &'r Output> {
+        let is_release = render.resolved.target.instance().is_none();
+        render.rendered.outputs.iter().filter(move |output| match self.only {
+            Some(template) => output.template == template,
+            None => {
+                self.framing.shows(&output.path) && !(is_release && output.text.trim().is_empty())
+            }
+        })
+    }
+
+    fn json(&self, renders: &[Render]) -> Outcome {
+        let items = renders.iter().flat_map(|render| {
+            self.outputs(render).map(|output| Item {
+                target: render.resolved.target.name(),
+                path: &output.path,
+                text: output.text.to_str_lossy(),
+            })
+        });
+        terminal::print_json(&items.collect::<Vec<_>>())
+    }
+
+    fn text(&self, renders: &[Render]) -> Outcome {
+        let is_alone = self.only.is_some()
+            && renders.iter().flat_map(|render| self.outputs(render)).count() == 1;
+        let mut text = Vec::new();
+        let mut section = |heading: Option<String>, body: &[u8]| {
+            if let Some(heading) = heading {
+                let gap = if text.is_empty() {
+                    ""
+                } else if text.ends_with(b"\n") {
+                    "\n"
+                } else {
+                    "\n\n"
+                };
+                text.extend(
+                    format!(
+                        "{gap}{}\n",
+                        terminal::styled(&format!("# {heading}"), terminal::Style::Strong)
+                    )
+                    .bytes(),
+                );
+            }
+            text.extend_from_slice(body);
+        };
+        for render @ Render { resolved, rendered } in renders {
+            let name = resolved.target.name();
+            if resolved.target.instance().is_none()
+                && self.only.is_none()
+                && rendered.errors.is_empty()
+            {
+                let sections =
+                    manifests::sections(self.sources, resolved, rendered, &self.framing)?;
+                section(
+                    (renders.len() > 1).then_some(name),
+                    &manifests::print(sections, resolved, &self.framing)?.bytes,
+                );
+                continue;
+            }
+            for output in self.outputs(render) {
+                section((!is_alone).then(|| format!("{name}: {}", output.path)), &output.text);
+            }
+        }
+        terminal::print(text)
+    }
+
+    /// One file per template, as `helm template --output-dir` leaves them.
+    fn write(&self, folder: &Path, renders: &[Render]) -> Outcome {
+        let mut files: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
+        let mut log = String::new();
+        for Render { resolved, rendered } in renders {
+            if resolved.target.instance().is_some() {
+                let problem = Problem::new("--output-dir writes releases");
+                return Err(Failure::Usage(
+                    problem.help("add --manifests, or write instances with `helm-layers template`"),
+                ));
+            }
+            for section in manifests::sections(self.sources, resolved, rendered, &self.framing)? {
+                log += &format!("wrote {}/{}\n", folder.display(), section.source);
+                files
+                    .entry(normalize(section.source.as_ref()))
+                    .or_default()
+                    .extend(section.text.bytes);
+            }
+        }
+        write_files(
+            folder,
+            &files.iter().map(|(path, bytes)| (path.clone(), bytes.as_slice())).collect(),
+        )?;
+        terminal::print(log + "\n")
+    }
+}

@@ -1,0 +1,110 @@
+//! Prints problems with the lines that they are about.
+
+use std::ops::Range;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use chart::Sources;
+use values::{Problem, Span};
+
+use super::{Failure, Outcome, terminal};
+
+/// More errors than this mostly repeat each other.
+const MAX_SHOWN: usize = 20;
+
+pub fn conclude(sources: &Sources, outcome: Outcome) -> ExitCode {
+    let (problems, status) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Usage(problem)) => (vec![problem], 2),
+        Err(Failure::Problems(problems)) => (problems, 1),
+    };
+    let distinct = distinct(problems);
+    for problem in distinct.iter().take(MAX_SHOWN) {
+        terminal::note(&(describe(sources, problem) + "\n"));
+    }
+    if distinct.len() > MAX_SHOWN {
+        terminal::note(&format!("and {} more errors", distinct.len() - MAX_SHOWN));
+    }
+    ExitCode::from(status)
+}
+
+/// One line each, since they come with every successful run.
+pub fn notes<'p>(sources: &Sources, notes: impl IntoIterator<Item = &'p Problem>) {
+    for same in analysis::show::group_by(notes, |note| note.message.clone()) {
+        let help = same[0].help.as_ref().map_or(String::new(), |help| format!("; {help}"));
+        let place =
+            same[0].span.map_or(String::new(), |span| analysis::show::place(sources, span) + ": ");
+        terminal::note(&terminal::styled(
+            &format!("note: {place}{}{help}", same[0].message),
+            terminal::Style::Plain,
+        ));
+    }
+}
+
+/// A mistake that breaks many targets is shown once, for the first of them.
+fn distinct(problems: Vec<Problem>) -> Vec<Problem> {
+    let merge = |mut same: Vec<Problem>| {
+        let others = same.len() - 1;
+        let mut first = same.swap_remove(0);
+        if let Some(target) = first.notes.last_mut().filter(|_| others > 0) {
+            target.push_str(&format!(", and {others} more"));
+        }
+        first
+    };
+    analysis::show::group_by(problems, |problem| (problem.span, problem.message.clone()))
+        .into_iter()
+        .map(merge)
+        .collect()
+}
+
+fn describe(sources: &Sources, problem: &Problem) -> String {
+    let primary = problem.span.map(|span| (span, None, AnnotationKind::Primary));
+    let related = problem
+        .related
+        .iter()
+        .map(|(span, label)| (*span, Some(label.as_str()), AnnotationKind::Context));
+    let mut group = Group::with_title(Level::ERROR.primary_title(problem.message.trim_end()));
+    for (span, label, kind) in primary.into_iter().chain(related) {
+        if let Some(Excerpt { path, line, text, marked }) = excerpt(sources, span) {
+            group = group.element(
+                Snippet::source(text)
+                    .path(path)
+                    .line_start(line)
+                    .annotation(kind.span(marked).label(label)),
+            );
+        }
+    }
+    let notes = problem.notes.iter().map(|note| (Level::NOTE, note));
+    for (level, text) in notes.chain(problem.help.iter().map(|help| (Level::HELP, help))) {
+        group = group.element(level.message(terminal::styled(text, terminal::Style::Plain)));
+    }
+    let renderer = if terminal::has_colour(&std::io::stderr()) {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
+    renderer.render(&[group])
+}
+
+struct Excerpt {
+    path: String,
+    line: usize,
+    text: String,
+    marked: Range<usize>,
+}
+
+/// The first line of the span, which need not be valid UTF-8.
+fn excerpt(sources: &Sources, span: Span) -> Option<Excerpt> {
+    let (file, (path, line)) = sources.file(span.file).zip(sources.locate(span))?;
+    let whole = file.lines().range(line - 1);
+    let [start, end] =
+        [span.start, span.end].map(|offset| (offset as usize).clamp(whole.start, whole.end));
+    let [before, marked, after] = [whole.start..start, start..end, end..whole.end]
+        .map(|part| String::from_utf8_lossy(&file.text()[part]));
+    Some(Excerpt {
+        path,
+        line,
+        marked: before.len()..before.len() + marked.len(),
+        text: [before, marked, after].concat(),
+    })
+}

@@ -1,0 +1,241 @@
+//! Turns a path and the shared flags into targets.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use analysis::show;
+use analysis::usage::{self, Role, Use};
+use chart::workspace::{charts_around, has_release, is_chart, root_for};
+use chart::{Environment, Options, Overrides, Resolved, Sources, Target, Workspace};
+use values::formats::set::Flag;
+use values::{Dialect, Problem};
+
+use super::arguments::{self, Shared};
+use super::{Failure, Outcome};
+
+pub struct Selection<'a> {
+    sources: &'a Sources,
+    flags: &'a Shared,
+    pub path: PathBuf,
+    role: Role,
+    pub uses: Vec<Use>,
+    options: Options,
+}
+
+/// Whether a command looks at environments other than the one that was asked for.
+#[derive(PartialEq, Eq)]
+pub enum Reach {
+    OneEnvironment,
+    AllEnvironments,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(sources: &'a Sources, flags: &'a Shared, reach: Reach) -> Outcome<Selection<'a>> {
+        let path = sources.absolute(&flags.path);
+        if sources.stat(&path).is_none() {
+            return Err(Problem::new(format!("{} does not exist", sources.display(&path))).into());
+        }
+        let root = root_for(sources, &path, Some(&sources.absolute("")));
+        let is_archive = sources.is_file(&path)
+            && [".tgz", ".tar.gz"].iter().any(|ending| path.to_string_lossy().ends_with(ending));
+        let names_chart = is_archive || is_chart(sources, &path);
+        let workspace = match names_chart && flags.env.is_none() && reach == Reach::OneEnvironment {
+            true => Workspace::around_chart(sources, &root, &path)?,
+            false => Workspace::discover(sources, &root, &[])?,
+        };
+        let wanted = flags.env.as_deref().unwrap_or(Environment::DEFAULT);
+        let in_wanted = |chart: &Path| {
+            let environments = workspace.environments(sources, chart);
+            let environment = environments
+                .iter()
+                .find(|environment| environment.name == wanted)
+                .unwrap_or(&environments[0])
+                .clone();
+            Use { workspace: workspace.clone(), chart: chart.into(), environment }
+        };
+        let mut uses: Vec<Use> = match names_chart {
+            true => vec![in_wanted(&path)],
+            false => workspace
+                .charts
+                .iter()
+                .filter(|chart| chart.starts_with(&path))
+                .map(|chart| in_wanted(chart))
+                .collect(),
+        };
+        if uses.is_empty() {
+            uses = usage::uses(sources, std::slice::from_ref(&workspace), &path, wanted);
+        }
+        if !flags.groups.is_empty() {
+            let groups = arguments::groups(sources, &flags.groups);
+            let environment = Arc::new(workspace.config.complete(Environment::of_groups(groups)));
+            uses.iter_mut().for_each(|chosen| chosen.environment = environment.clone());
+        }
+        let role = if names_chart { Role::Other } else { usage::role(sources, &path) };
+        let selection =
+            Selection { sources, flags, path, role, uses, options: options(sources, flags)? };
+        selection.check(&workspace).map(|()| selection)
+    }
+
+    fn check(&self, workspace: &Workspace) -> Outcome {
+        let shown = self.sources.display(&self.path);
+        if self.uses.is_empty() {
+            let problem = match self.sources.is_folder(&self.path)
+                && charts_around(self.sources, &self.path).next().is_none()
+            {
+                true => Problem::new(format!("there is no Chart.yaml in or below {shown}"))
+                    .help("name a chart, or a folder that holds charts"),
+                false => Problem::new(format!("no chart reads {shown}"))
+                    .help("`helm-layers targets` lists each chart's layers"),
+            };
+            return Err(problem.into());
+        }
+        let Some(wanted) =
+            self.flags.env.as_ref().filter(|wanted| {
+                self.uses.iter().all(|chosen| chosen.environment.name != **wanted)
+            })
+        else {
+            return Ok(());
+        };
+        let environments =
+            self.uses.iter().flat_map(|chosen| workspace.environments(self.sources, &chosen.chart));
+        let known: Vec<String> =
+            show::group_by(environments.map(|environment| environment.name.clone()), String::clone)
+                .into_iter()
+                .map(|mut same| same.swap_remove(0))
+                .collect();
+        Err(Failure::Usage(match known.contains(wanted) {
+            true => Problem::new(format!("the environment `{wanted}` does not read {shown}")),
+            false => Problem::new(format!("there is no environment `{wanted}`"))
+                .help(format!("there are {}", show::list(known, 20))),
+        }))
+    }
+
+    /// Each chart's instances, or its release if it has none or `--manifests` asks for that.
+    pub fn targets(&self) -> Outcome<Vec<Target>> {
+        let wants_release = self.flags.manifests
+            || (self.role == Role::ReleaseTemplate && self.flags.instance.is_none());
+        let mut targets = Vec::new();
+        for Use { workspace, chart, environment } in &self.uses {
+            let instances = if wants_release {
+                Vec::new()
+            } else {
+                workspace.instances(self.sources, chart, environment)?
+            };
+            let is_asked_for =
+                *chart == self.path && (environment.groups.is_empty() || !self.flags.manifests);
+            if instances.is_empty() && (has_release(self.sources, chart) || is_asked_for) {
+                targets.push(workspace.release(chart, environment));
+            }
+            targets.extend(instances);
+        }
+        self.keep_instance(&mut targets)?;
+        if targets.is_empty() {
+            let problem =
+                Problem::new(format!("{} has nothing to render", self.sources.display(&self.path)));
+            return Err(problem
+                .help("a release needs templates/, and an instance an entry in deploy.yaml")
+                .into());
+        }
+        Ok(targets)
+    }
+
+    /// Applies `--instance`.
+    pub fn keep_instance(&self, targets: &mut Vec<Target>) -> Outcome {
+        let Some(address) = self.flags.instance.as_deref() else { return Ok(()) };
+        if !targets.iter().any(|target| target.is_at(Some(address))) {
+            let known: Vec<String> =
+                targets.iter().filter_map(|target| Some(target.instance()?.address())).collect();
+            let help = if known.is_empty() {
+                "no deploy.yaml lists this chart".into()
+            } else {
+                format!("there are {}", show::list(known, 20))
+            };
+            return Err(Failure::Usage(
+                Problem::new(format!("there is no instance at {address}")).help(help),
+            ));
+        }
+        targets.retain(|target| target.is_at(Some(address)));
+        Ok(())
+    }
+
+    /// Entries of `deploy.yaml` that name no chart. They only matter where more than a chart was asked for.
+    pub fn missing_charts(&self) -> Vec<Problem> {
+        let is_about_one_chart =
+            self.uses.iter().any(|chosen| self.path.starts_with(&chosen.chart));
+        let by_groups =
+            show::group_by(self.uses.iter().filter(|_| !is_about_one_chart), |chosen| {
+                &chosen.environment.groups
+            });
+        by_groups
+            .iter()
+            .flat_map(|same| same[0].workspace.missing_charts(self.sources, &same[0].environment))
+            .collect()
+    }
+
+    pub fn options(&self, target: &Target) -> Options {
+        let asked = self.flags.helm_version.as_deref().and_then(Dialect::of_helm);
+        Options {
+            helm: asked.or(target.environment.helm).unwrap_or(Dialect::HELM_4),
+            ..self.options.clone()
+        }
+    }
+
+    pub fn resolve(&self, target: &Target) -> values::Result<Resolved> {
+        chart::resolve(self.sources, target, &self.options(target))
+            .map_err(|problem| in_target(problem, target))
+    }
+}
+
+pub fn in_target(problem: Problem, target: &Target) -> Problem {
+    problem.note(format!("target: {}", target.name()))
+}
+
+fn options(sources: &Sources, flags: &Shared) -> Outcome<Options> {
+    let helm = &flags.helm;
+    let families = [
+        (Flag::Json, &helm.set_json),
+        (Flag::Typed, &helm.set),
+        (Flag::String, &helm.set_string),
+        (Flag::File, &helm.set_file),
+        (Flag::Literal, &helm.set_literal),
+    ];
+    let files = arguments::items(&helm.values);
+    let reads_input = files.iter().any(|file| file == "-")
+        || helm.set_file.iter().flat_map(|text| text.split(',')).any(|piece| piece.ends_with("=-"));
+    let mut options = Options {
+        overrides: Overrides {
+            files: files.into_iter().map(PathBuf::from).collect(),
+            flags: families
+                .into_iter()
+                .flat_map(|(flag, texts)| texts.iter().map(move |text| (flag, text.clone())))
+                .collect(),
+            standard_input: if reads_input { standard_input()? } else { values::Text::EMPTY },
+        },
+        release_name: helm.release_name.clone(),
+        namespace: helm.namespace.clone(),
+        kube_version: helm.kube_version.clone(),
+        api_versions: arguments::items(&helm.api_versions),
+        is_upgrade: helm.is_upgrade,
+        skip_schema_validation: helm.skip_schema_validation,
+        ..Options::default()
+    };
+    if let Some(template) = &helm.name_template {
+        options.release_name =
+            Some(chart::render::name_from_template(sources, template, &options)?);
+    }
+    Ok(options)
+}
+
+/// Read once, since `--watch` asks again.
+fn standard_input() -> values::Result<values::Text> {
+    static INPUT: std::sync::LazyLock<values::Result<values::Text>> =
+        std::sync::LazyLock::new(|| {
+            let mut bytes = Vec::new();
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| format!("cannot read standard input: {error}"))?;
+            Ok(bytes.into())
+        });
+    INPUT.clone()
+}

@@ -1,0 +1,14 @@
+//! The `helm-layers` binary: the command line, the language server, and all access to the disk.
+
+mod cli;
+mod disk;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Enough for values nested to their limit, in a debug build too. Only what is used is ever backed.
+const STACK_SIZE: usize = 32 << 20;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}
