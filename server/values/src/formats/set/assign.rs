@@ -36,12 +36,14 @@ impl Assignment {
             return store(parent, segment, value);
         };
         let (is_element, wants_list) = (segment.is_index(), next.is_index());
+        let fits = |held: &Node| if wants_list { held.as_list().is_some() } else { held.is_map() };
         let mut fresh = self.collection(segment, next);
         match child_mut(parent, &segment.step) {
-            Some(held) if if wants_list { held.as_list().is_some() } else { held.is_map() } => {
+            Some(held) if fits(held) => {
                 self.enter(held, rest)?;
                 self.refuse_empty_map(segment, held)
             }
+            // Helm overwrites a list's element to make room for a map, but nothing else.
             Some(held) if is_element && !wants_list => {
                 held.replace_with(fresh, Rule::Precedence);
                 self.enter(held, rest)

@@ -55,8 +55,8 @@ enum Next {
     Node(Node),
     /// The text `<<`, which merges if it is a key.
     Merge(Node),
-    /// The end of the open collection, and of its content.
-    End(u32),
+    /// The end of the open collection.
+    End,
 }
 
 impl<'a> Composer<'a> {
@@ -74,8 +74,8 @@ impl<'a> Composer<'a> {
 
     fn document(mut self, keep: Keep) -> Result<Node, Fault> {
         let root = match self.value(0, keep) {
-            Ok(Ok(root)) => root,
-            Ok(Err(_)) => return Ok(Node::new(Content::Null, Origin::at(self.source.span(0..0)))),
+            Ok(Some(root)) => root,
+            Ok(None) => return Ok(Node::new(Content::Null, Origin::at(self.source.span(0..0)))),
             Err(fault) if fault.stops_parser() => return Err(fault),
             // A slip in the syntax further on is often the true cause, and Helm reports it first.
             Err(fault) => return self.events.finish().and(Err(fault)),
@@ -90,16 +90,16 @@ impl<'a> Composer<'a> {
         Ok(root)
     }
 
-    /// The next value, or else the end of the open collection.
+    /// The next value, unless the open collection ends.
     #[inline]
-    fn value(&mut self, depth: usize, keep: Keep) -> Result<Result<Node, u32>, Fault> {
+    fn value(&mut self, depth: usize, keep: Keep) -> Result<Option<Node>, Fault> {
         Ok(match self.next(depth, keep)? {
             Next::Node(mut node) | Next::Merge(mut node) => {
                 self.met_non_finite |= matches!(node.content, Content::Float(n) if !n.is_finite());
                 self.reading.numbers.convert(&mut node.content);
-                Ok(node)
+                Some(node)
             }
-            Next::End(end) => Err(end),
+            Next::End => None,
         })
     }
 
@@ -111,7 +111,7 @@ impl<'a> Composer<'a> {
         let mut is_merge_key = false;
         let node = match event.kind {
             Kind::Start { .. } => return self.next(depth, keep),
-            Kind::End => return Ok(Next::End(span.end)),
+            Kind::End => return Ok(Next::End),
             Kind::Alias(name) => self.anchors.expand(name, span, depth)?,
             Kind::Scalar(scalar) => {
                 is_merge_key = scalar.is_merge_key();
@@ -135,29 +135,27 @@ impl<'a> Composer<'a> {
     fn list(&mut self, start: Span, depth: usize, keep: Keep) -> Result<Node, Fault> {
         let keep = if keep == Keep::Head { Keep::All } else { keep };
         let first = self.items.len();
-        let end = loop {
-            match self.value(depth, keep)? {
-                Ok(_) if keep == Keep::Nothing => {}
-                Ok(item) => self.items.push(item),
-                Err(end) => break end,
+        while let Some(item) = self.value(depth, keep)? {
+            if keep != Keep::Nothing {
+                self.items.push(item);
             }
-        };
+        }
         let content = match keep {
             Keep::Nothing => Content::Null,
             _ => Content::List(Arc::new(self.items.drain(first..).collect())),
         };
-        Ok(Node::new(content, Origin::at(Span { end, ..start })))
+        Ok(Node::new(content, Origin::at(self.events.since(start))))
     }
 
     fn map(&mut self, start: Span, depth: usize, keep: Keep) -> Result<Node, Fault> {
         let first = self.entries.len();
-        let end = loop {
+        loop {
             match self.next(depth, Keep::All)? {
                 Next::Node(key) => self.entry(key, depth, keep)?,
                 Next::Merge(_) => self.merge(depth, keep)?,
-                Next::End(end) => break end,
+                Next::End => break,
             }
-        };
+        }
         if self.reading.refuses_duplicates {
             refuse_duplicates(&mut self.entries[first..])?;
         }
@@ -165,7 +163,7 @@ impl<'a> Composer<'a> {
             Keep::Nothing => Content::Null,
             _ => Content::Map(self.entries.drain(first..).collect::<Table>()),
         };
-        Ok(Node::new(content, Origin::at(Span { end, ..start })))
+        Ok(Node::new(content, Origin::at(self.events.since(start))))
     }
 
     fn entry(&mut self, key: Node, depth: usize, keep: Keep) -> Result<(), Fault> {
@@ -174,11 +172,11 @@ impl<'a> Composer<'a> {
             Ok(text) => text,
             Err(key) => {
                 let value = self.value(depth, Keep::All)?;
-                return Err(Fault::unusable_key(&key, value.as_ref().ok()));
+                return Err(Fault::unusable_key(&key, value.as_ref()));
             }
         };
         let keep = keep.under(&key);
-        if let Ok(mut value) = self.value(depth, keep)?
+        if let Some(mut value) = self.value(depth, keep)?
             && keep != Keep::Nothing
         {
             value.origin.key = span;
@@ -189,7 +187,7 @@ impl<'a> Composer<'a> {
 
     /// Adds the entries of the maps behind a `<<`, as if they were written in its place.
     fn merge(&mut self, depth: usize, keep: Keep) -> Result<(), Fault> {
-        let Ok(value) = self.value(depth, Keep::All)? else { return Ok(()) };
+        let Some(value) = self.value(depth, Keep::All)? else { return Ok(()) };
         let maps = match value.as_list() {
             Some(maps) if value.origin.route == Route::Direct => maps,
             _ => std::slice::from_ref(&value),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::plain;
 use crate::formats::json;
-use crate::{Content, Problem, Result, float};
+use crate::{Content, Result, float};
 
 const NEXT_LINE: char = '\u{85}';
 
@@ -27,8 +27,7 @@ pub fn string(bytes: &[u8]) -> Result<Cow<'_, str>> {
         return Ok(text);
     }
     // JSON leaves this too, which YAML folds as a line break.
-    let read = super::read(crate::FileId::NONE, &json::quoted(bytes), super::Reading::RENDERED)
-        .map_err(|problem| Problem::new(problem.message.clone()))?;
+    let read = super::read_rendered(&json::quoted(bytes))?;
     Ok(read.as_text().map(|text| text.lossy().into_owned()).unwrap_or_default().into())
 }
 

@@ -12,7 +12,7 @@ use crate::{MAX_DEPTH, Span};
 pub struct Event<'a> {
     pub kind: Kind<'a>,
     pub anchor: Option<&'a [u8]>,
-    /// A scalar, an alias or the start of a collection. An end lies where the content ends.
+    /// A scalar, an alias or the start of a collection.
     pub span: Span,
 }
 
@@ -63,8 +63,9 @@ impl<'a> Events<'a> {
                 _ => self.open.push(flow.then_some(']')),
             },
             Kind::End => {
+                self.open.pop();
                 // An end without a bracket lies at the next token, past blank lines and comments.
-                if self.open.pop().is_none() || range.is_empty() {
+                if range.is_empty() {
                     range = self.content_end..self.content_end;
                 }
             }
@@ -72,6 +73,11 @@ impl<'a> Events<'a> {
         }
         self.content_end = range.end;
         Ok(Event { kind, anchor: event.anchor, span: source.span(range) })
+    }
+
+    /// From `start` to the end of the content read so far.
+    pub fn since(&self, start: Span) -> Span {
+        start.to(self.source.span(self.content_end..self.content_end))
     }
 
     /// Reads to the end of the document, which must have begun.

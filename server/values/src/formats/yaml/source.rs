@@ -19,8 +19,8 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 pub struct Source<'a> {
     file: FileId,
     text: Cow<'a, [u8]>,
-    /// Where the text starts in the file.
-    base: usize,
+    /// Where the text lies in the file.
+    place: Range<usize>,
     /// The offsets in `text`, in order, before which a byte of the file was left out.
     gaps: Vec<usize>,
     /// The ends in `text` of plain scalars whose final colon is disguised.
@@ -32,7 +32,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(file: FileId, text: &'a [u8], base: usize) -> Source<'a> {
         let rest = text.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(text);
-        let base = base + text.len() - rest.len();
+        let place = base + text.len() - rest.len()..base + text.len();
         let disguised_mark = rest.find(BYTE_ORDER_MARK).and_then(|_| {
             let mut private_use = ('\u{f000}'..='\u{f0ff}').map(String::from);
             private_use.find(|character| !rest.contains_str(character))
@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
             Some(disguise) => rest.replace(BYTE_ORDER_MARK, disguise).into(),
             None => rest.into(),
         };
-        Source { file, text, base, gaps: Vec::new(), colons: Vec::new(), disguised_mark }
+        Source { file, text, place, gaps: Vec::new(), colons: Vec::new(), disguised_mark }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -107,7 +107,11 @@ impl<'a> Source<'a> {
 
     #[inline]
     pub fn span(&self, range: Range<usize>) -> Span {
-        let in_file = |at: usize| self.base + at + self.gaps.partition_point(|gap| *gap < at);
+        let in_file = |at: usize| {
+            let left_out = self.gaps.partition_point(|gap| *gap < at);
+            // The file may lack the text's final newline.
+            (self.place.start + at + left_out).min(self.place.end)
+        };
         Span::new(self.file, in_file(range.start)..in_file(range.end))
     }
 

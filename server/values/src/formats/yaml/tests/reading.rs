@@ -131,6 +131,7 @@ fn helm_4_merges_documents_line_by_line() {
     assert_eq!(as_json(&values(text, HELM_4)), r#"{"a":{"b":1,"c":null},"d":"x\n"}"#);
     assert_eq!(source(text, at(&values(text, HELM_4), "d")), ("d", "|\r\r\n  x"));
     assert_eq!(as_json(&values(text, CHART)), r#"{"a":{"b":1}}"#);
+    check_fails("a: [", HELM_4, "", "expected a value");
     check_fails("a: 1\n--- {b: 2}\n", HELM_4, "--- {b: 2}", "separator");
 }
 
