@@ -1,11 +1,14 @@
 //! Functions on versions, times, paths, URLs, randomness and cryptography.
 
+mod certificates;
 mod dates;
 mod encodings;
 mod methods;
+mod passwords;
 mod paths;
 mod patterns;
 mod random;
+mod stand_in;
 mod urls;
 mod versions;
 
@@ -19,4 +22,6 @@ pub const FAMILIES: &[Family] = &[
     Family { title: "Paths", functions: paths::FUNCTIONS },
     Family { title: "URLs", functions: urls::FUNCTIONS },
     Family { title: "Randomness", functions: random::FUNCTIONS },
+    Family { title: "Passwords and encryption", functions: passwords::FUNCTIONS },
+    Family { title: "Keys and certificates", functions: certificates::FUNCTIONS },
 ];
