@@ -77,7 +77,8 @@ pub fn read_rendered(text: &[u8]) -> Result<Node, String> {
         .map_err(|fault| fault.helm_wording())
 }
 
-/// Accepts what [`read`] accepts, but of a map builds only `apiVersion`, `kind` and `metadata`.
+/// Accepts what [`read`] accepts, but of a map builds only `apiVersion`, `kind` and `metadata`,
+/// in any letter case.
 pub fn check_manifest(text: &[u8]) -> Result<Node> {
     Ok(compose::document(Source::new(FileId::NONE, text, 0), Reading::RENDERED, Keep::Head)?)
 }

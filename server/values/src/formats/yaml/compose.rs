@@ -21,9 +21,11 @@ pub enum Keep {
 
 impl Keep {
     fn under(self, key: &[u8]) -> Keep {
-        match (self, key) {
-            (Keep::Head, b"apiVersion" | b"kind" | b"metadata") => Keep::All,
-            (Keep::Head, _) => Keep::Nothing,
+        // Helm reads the head into a Go struct, whose fields match keys in any case.
+        let is_key = |name: &str| key.eq_ignore_ascii_case(name.as_bytes());
+        match self {
+            Keep::Head if ["apiVersion", "kind", "metadata"].into_iter().any(is_key) => Keep::All,
+            Keep::Head => Keep::Nothing,
             _ => self,
         }
     }

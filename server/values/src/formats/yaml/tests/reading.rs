@@ -185,8 +185,8 @@ fn nesting_and_aliases_are_bounded() {
 #[test]
 fn a_manifest_is_checked_whole_but_built_in_part() {
     let head = |text: &str| yaml::check_manifest(text.as_bytes()).map(|node| as_json(&node));
-    let text = "spec: {x: &m {name: a}}\nmetadata: *m\n<<: {kind: K, data: 1}";
-    assert_eq!(head(text).unwrap(), r#"{"kind":"K","metadata":{"name":"a"}}"#);
+    let text = "spec: {x: &m {name: a}}\nmetadata: *m\n<<: {Kind: K, data: 1}";
+    assert_eq!(head(text).unwrap(), r#"{"Kind":"K","metadata":{"name":"a"}}"#);
     assert_eq!(head("[a]").unwrap(), r#"["a"]"#);
     for text in ["spec: [.nan]", "spec: {~: 1}", "spec: [!!int a]", "spec: {<<: 1}"] {
         assert_eq!(
