@@ -24,6 +24,8 @@ const DIGIT: &str = "09";
 const WORD: &str = "09AZ__az";
 /// Unlike `[[:space:]]`, `\s` leaves out the vertical tab.
 const SPACE: &str = "\t\n\x0c\r  ";
+const FOUR_LETTER_SCRIPTS: &[&str] =
+    &["ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai", "toto"];
 
 /// The unread part of a pattern.
 pub struct Reader<'p> {
@@ -73,10 +75,7 @@ impl<'p> Reader<'p> {
         if self.ignores_case {
             class.case_fold_simple();
         }
-        if is_negated {
-            class.negate();
-        }
-        class
+        if is_negated { complement(&class) } else { class }
     }
 
     fn bracketed(&mut self) -> Result<ClassUnicode> {
@@ -86,10 +85,7 @@ impl<'p> Reader<'p> {
         while !self.eat("]") {
             class.union(&self.member()?);
         }
-        if is_negated {
-            class.negate();
-        }
-        Ok(class)
+        Ok(if is_negated { complement(&class) } else { class })
     }
 
     fn member(&mut self) -> Result<ClassUnicode> {
@@ -187,6 +183,13 @@ impl<'p> Reader<'p> {
     }
 }
 
+/// The library's own `negate` keeps U+D7FF and U+E000 if a class holds both.
+pub fn complement(class: &ClassUnicode) -> ClassUnicode {
+    let mut others = ClassUnicode::new([ClassUnicodeRange::new('\0', char::MAX)]);
+    others.difference(class);
+    others
+}
+
 fn without_caret(name: &str) -> (&str, bool) {
     name.strip_prefix('^').map_or((name, false), |name| (name, true))
 }
@@ -205,8 +208,10 @@ fn unicode_class(name: &str) -> Option<ClassUnicode> {
     if matches!(name.as_str(), "cs" | "surrogate") {
         return Some(ClassUnicode::empty());
     }
+    // Go does not know the four-letter codes of scripts, such as `Latn`.
+    let is_script_code = name.len() == 4 && !FOUR_LETTER_SCRIPTS.contains(&name.as_str());
     let lookup = |property| regex_syntax::parse(&format!("\\p{{{property}={name}}}")).ok();
-    match ["gc", "sc"].into_iter().find_map(lookup)?.into_kind() {
+    match lookup("gc").or_else(|| lookup("sc").filter(|_| !is_script_code))?.into_kind() {
         HirKind::Class(Class::Unicode(class)) => Some(class),
         HirKind::Literal(literal) => {
             let only = str::from_utf8(&literal.0).ok()?.chars();

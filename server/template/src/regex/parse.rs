@@ -8,7 +8,7 @@ use std::mem;
 use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, Look, Repetition};
 use values::Result;
 
-use super::class::Reader;
+use super::class::{Reader, complement};
 use super::compile::Fit;
 
 pub const MAX_HEIGHT: usize = 1000;
@@ -124,9 +124,8 @@ impl Parser<'_> {
             self.group.end_branch();
         } else if self.reader.eat(".") {
             let newline = ClassUnicodeRange::new('\n', '\n');
-            let mut class = ClassUnicode::new((!flags.dot_takes_newline).then_some(newline));
-            class.negate();
-            self.push_class(class);
+            let refused = ClassUnicode::new((!flags.dot_takes_newline).then_some(newline));
+            self.push_class(complement(&refused));
         } else if self.reader.eat(r"\Q") {
             let quoted =
                 self.reader.until(r"\E").unwrap_or_else(|| mem::take(&mut self.reader.rest));

@@ -133,8 +133,11 @@ fn expand_ranges(text: &str) -> String {
                 rest = after.trim_ascii_start();
             }
             None => {
-                expanded.push(first);
-                rest = &rest[first.len_utf8()..];
+                let unread = scan_version(rest).map_or(rest.trim_ascii_start(), |(_, after)| after);
+                let (kept, after) =
+                    rest.split_at((rest.len() - unread.len()).max(first.len_utf8()));
+                expanded.push_str(kept);
+                rest = after;
             }
         }
     }
@@ -142,15 +145,16 @@ fn expand_ranges(text: &str) -> String {
 }
 
 fn scan_range(text: &str) -> Option<(&str, &str, &str)> {
-    fn version(text: &str) -> Option<(&str, &str)> {
-        let text = text.trim_ascii_start();
-        Spelling::scan(text).map(|(_, rest)| text.split_at(text.len() - rest.len()))
-    }
     let is_space = |c: char| c.is_ascii_whitespace();
-    let (low, rest) = version(text)?;
+    let (low, rest) = scan_version(text)?;
     let rest = rest.strip_prefix(is_space)?.trim_ascii_start().strip_prefix('-')?;
-    let (high, rest) = version(rest.strip_prefix(is_space)?)?;
+    let (high, rest) = scan_version(rest.strip_prefix(is_space)?)?;
     Some((low, high, rest))
+}
+
+fn scan_version(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_ascii_start();
+    Spelling::scan(text).map(|(_, rest)| text.split_at(text.len() - rest.len()))
 }
 
 #[cfg(test)]

@@ -2,8 +2,6 @@
 
 mod records;
 
-use std::num::{IntErrorKind, ParseIntError};
-
 use values::{Data, IntType, Result, Text, Value};
 
 use crate::Runtime;
@@ -85,16 +83,20 @@ fn ago(runtime: &Runtime, time: &Value) -> String {
 fn duration(seconds: &Value) -> String {
     let seconds = match &seconds.data {
         Data::Int(int) if int.go_type == IntType::Int64 => int.as_i64(),
-        Data::Str(text) => {
-            text.lossy().parse().unwrap_or_else(|error: ParseIntError| match error.kind() {
-                IntErrorKind::PosOverflow => i64::MAX,
-                IntErrorKind::NegOverflow => i64::MIN,
-                _ => 0,
-            })
-        }
+        Data::Str(text) => saturating_int(&text.lossy()),
         _ => 0,
     };
     Duration::SECOND.times(seconds).to_string()
+}
+
+/// Sprig ignores the error of Go's parser, which gives 0 for junk and a bound for too many digits.
+fn saturating_int(text: &str) -> i64 {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, junk) = unsigned.split_at(unsigned.bytes().take_while(u8::is_ascii_digit).count());
+    if digits.is_empty() || (!junk.is_empty() && digits.parse::<u64>().is_ok()) {
+        return 0;
+    }
+    text.parse().unwrap_or(if text.starts_with('-') { i64::MIN } else { i64::MAX })
 }
 
 fn duration_round(runtime: &Runtime, duration: &Value) -> String {

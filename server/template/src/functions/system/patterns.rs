@@ -120,6 +120,7 @@ mod tests {
         check_matches(r"[[:^alpha:]]\p{Greek}\101", "1αA", "<1αA>");
         check_matches(r"(a(?i)b|c)d", "aBd Cd cD", "<aBd> <Cd> cD");
         check_matches(r"(?U)a+", "aa", "<a><a>");
+        check_matches(r"[^ -\x{D7FF}\x{E000}-\x{FFFD}]", "\u{E000}\t", "\u{E000}<\t>");
     }
 
     #[test]
@@ -156,6 +157,7 @@ mod tests {
             ("(a{100}){11}", "over 1000 times"),
             ("[b-a]", "backwards"),
             ("[a", "never closed"),
+            (r"\p{Latn}", "no class"),
             (&format!("{}{}", "(".repeat(2000), ")".repeat(2000)), "too deeply"),
         ] {
             check_fails(&format!("{{{{ regexFind `{pattern}` `` }}}}"), why);

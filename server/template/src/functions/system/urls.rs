@@ -199,7 +199,8 @@ fn check_host_strictly(scheme: &[u8], host: &[u8]) -> Result<()> {
         let has_colons = host.find_byte(b':') != host.rfind_byte(b':');
         return if is_web && has_colons { Err("the host has two ports".into()) } else { Ok(()) };
     }
-    let inner = host.strip_prefix(b"[").and_then(|rest| rest.rsplit_once_str("]"));
+    let inner = host.strip_prefix(b"[").filter(|rest| !rest.contains(&b'['));
+    let inner = inner.and_then(|rest| rest.rsplit_once_str("]"));
     let address = inner.and_then(|(inner, _)| match inner.split_once_str("%") {
         Some((_, b"")) => None,
         Some((address, _)) => Some(address),
@@ -284,7 +285,7 @@ mod tests {
 
     #[test]
     fn only_helm_4_checks_brackets_and_colons() {
-        for host in ["[name]", "a:1:2"] {
+        for host in ["[name]", "[::1[]", "a:1:2"] {
             let source = format!(r#"{{{{ (urlParse "http://{host}").host }}}}"#);
             assert_eq!(render_as(Dialect::HELM_3, Chance::Real, &source).unwrap(), host);
             check_fails(&source, "not a valid URL");

@@ -3,20 +3,32 @@
 use values::{Data, Kind, Record, Result, Text, Value};
 
 use super::methods::{methods, returned_records};
+use crate::Runtime;
 use crate::function::{Argument, Function, Type, function};
 use crate::semver::{Constraint, Version, is_metadata, is_prerelease};
 
 pub const FUNCTIONS: &[Function] = &[
-    function!("semver" => semver(version), "Reads a version, whose parts are then `.Major`, `.Minor`, `.Patch`, `.Prerelease` and `.Metadata`."),
-    function!("semverCompare" => semver_compare(constraint, version), "Whether the version meets the constraint. A prerelease only meets one that names a prerelease, like `>=1.19-0`."),
+    function!("semver" => semver(runtime, version), "Reads a version, whose parts are then `.Major`, `.Minor`, `.Patch`, `.Prerelease` and `.Metadata`."),
+    function!("semverCompare" => semver_compare(runtime, constraint, version), "Whether the version meets the constraint. A prerelease only meets one that names a prerelease, like `>=1.19-0`."),
 ];
 
-fn semver(text: &Text) -> Result<Parsed> {
+fn semver(runtime: &Runtime, text: &Text) -> Result<Parsed> {
+    check_limit(runtime, text.len(), 256, "bytes in a version")?;
     Ok(Parsed { version: Version::parse(&text.lossy())?, original: Some(text.clone()) })
 }
 
-fn semver_compare(constraint: &Text, version: &Text) -> Result<bool> {
-    Ok(Constraint::parse(&constraint.lossy())?.allows(&Version::parse(&version.lossy())?))
+fn semver_compare(runtime: &Runtime, constraint: &Text, version: &Text) -> Result<bool> {
+    check_limit(runtime, constraint.len(), 512, "bytes in a constraint")?;
+    let constraint = constraint.lossy();
+    check_limit(runtime, constraint.split("||").count(), 32, "alternatives in a constraint")?;
+    Ok(Constraint::parse(&constraint)?.allows(&semver(runtime, version)?.version))
+}
+
+fn check_limit(runtime: &Runtime, count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit && runtime.has_newer_libraries() {
+        return Err(format!("{} takes at most {limit} {what}", runtime.dialect.name).into());
+    }
+    Ok(())
 }
 
 struct Parsed {
@@ -126,7 +138,17 @@ impl<'a> Argument<'a> for Option<&'a Version> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check, check_fails};
+    use values::Dialect;
+
+    use crate::Chance;
+    use crate::testing::{check, check_fails, render_as};
+
+    #[test]
+    fn only_helm_4_bounds_a_constraint() {
+        let source = r#"{{ semverCompare (print (repeat 32 "2 || ") "1") "1" }}"#;
+        assert_eq!(render_as(Dialect::HELM_3, Chance::Real, source).unwrap(), "true");
+        check_fails(source, "at most 32 alternatives");
+    }
 
     #[test]
     fn a_version_has_parts_and_compares() {

@@ -74,6 +74,10 @@ fn durations_come_only_from_strings_and_int64() {
         r#"{{ duration "3725" }} {{ duration (int64 90) }} {{ duration 90 }}"#,
         "1h2m5s 1m30s 0s",
     );
+    check(
+        r#"{{ duration "9999999999999999999 x" }} {{ duration "9999999999999999999" }}"#,
+        "0s -1s",
+    );
     check(r#"{{ durationRound "1h" }} {{ durationRound "-1000h" }}"#, "60m 1mo");
 }
 
