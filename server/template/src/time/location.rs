@@ -1,5 +1,8 @@
 //! Time zones.
 
+use std::sync::LazyLock;
+use std::{env, fs};
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -40,7 +43,7 @@ impl Location {
     pub fn name(&self) -> String {
         match self {
             Location::Utc => "UTC".into(),
-            Location::Local => match std::env::var("TZ") {
+            Location::Local => match env::var("TZ") {
                 Ok(_) => local_rules().iana_name().unwrap_or("UTC").into(),
                 Err(_) => "Local".into(),
             },
@@ -60,15 +63,21 @@ impl Location {
         };
         match self {
             Location::Utc => look_up(&TimeZone::UTC),
-            Location::Local => look_up(&local_rules()),
+            Location::Local => look_up(local_rules()),
             Location::Named(rules) => look_up(rules),
             Location::Fixed(zone) => zone.clone(),
         }
     }
 }
 
-fn local_rules() -> TimeZone {
-    TimeZone::try_system().unwrap_or(TimeZone::UTC)
+fn local_rules() -> &'static TimeZone {
+    static RULES: LazyLock<TimeZone> = LazyLock::new(|| {
+        // jiff's own look-up first lists the whole database of zones, which takes a millisecond.
+        let file = env::var_os("TZ").is_none().then(|| fs::read("/etc/localtime").ok()).flatten();
+        let rules = file.map_or_else(TimeZone::try_system, |file| TimeZone::tzif("Local", &file));
+        rules.unwrap_or(TimeZone::UTC)
+    });
+    &RULES
 }
 
 /// The offset that an abbreviation has in the local zone, by preference the one it had at `wall`.
