@@ -39,6 +39,12 @@ impl Glob {
     }
 
     pub fn matches(&self, text: &str) -> bool {
+        // Helm checks the two ends of `a/**/b` apart, so they may share the slash of `a/b`.
+        if let [Part::Literal(start), Part::Run { crosses_folders: true }, Part::Literal(end)] =
+            &self.0[..]
+        {
+            return text.starts_with(start) && text.ends_with(end);
+        }
         // Most patterns are turned down by a literal that the text lacks.
         let is_absent =
             |part: &Part| matches!(part, Part::Literal(literal) if !text.contains(literal));
@@ -108,6 +114,7 @@ fn parse(pattern: &mut Peekable<Chars>, flavor: Flavor, depth: usize) -> Option<
                 }
                 Part::Either(choices)
             }
+            '\\' if flavor == Flavor::Files && pattern.peek().is_none() => break,
             _ => {
                 let literal = if character == '\\' { pattern.next()? } else { character };
                 if let Some(Part::Literal(text)) = parts.last_mut() {

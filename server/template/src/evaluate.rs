@@ -1,5 +1,6 @@
 //! Runs templates. With a [`Trace`], the same code also gives every value and byte its cause.
 
+mod addressed;
 mod calls;
 mod expressions;
 mod fields;
@@ -11,9 +12,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use values::cause::{Frame, Scope};
-use values::{Draft, Problem, Result, Span, Text, Value};
+use values::{Dialect, Draft, Problem, Result, Span, Text, Value};
 
-use crate::{Library, Runtime, Template};
+use crate::function::{Arguments, Body};
+use crate::{Chance, Library, Runtime, Template, functions};
+pub use addressed::Addressed;
 
 /// Calls and loop turns in one render. The largest public charts need some tens of thousands.
 const MAX_STEPS: u64 = 10_000_000;
@@ -50,6 +53,8 @@ pub struct Evaluator<'a> {
     /// The defines of the `tpl` strings that are running, innermost last.
     overlays: Vec<Library>,
     parsed_strings: FxHashMap<Text, Arc<Template>>,
+    /// The names that `include` is running, innermost last.
+    included: Vec<Text>,
     depth: usize,
     steps: u64,
 }
@@ -67,6 +72,7 @@ impl<'a> Evaluator<'a> {
             arguments: Vec::new(),
             overlays: Vec::new(),
             parsed_strings: FxHashMap::default(),
+            included: Vec::new(),
             depth: 0,
             steps: 0,
         }
@@ -123,6 +129,17 @@ impl<'a> Evaluator<'a> {
         }
         Ok(())
     }
+}
+
+/// Calls a function outside any template, for code that must read a URL or a time as Go does.
+pub fn apply(name: &str, arguments: &[Value], dialect: &'static Dialect) -> Result<Value> {
+    let Some((function, Body::Plain(body))) =
+        functions::find(name.as_bytes()).map(|function| (function, function.body))
+    else {
+        return Err(format!("there is no function `{name}` that works without a template").into());
+    };
+    function.check_arity(arguments.len())?;
+    body(&mut Arguments::new(arguments, &Runtime::new(dialect, Chance::Stable)))
 }
 
 /// Refuses a string or an output that has grown past the limit.

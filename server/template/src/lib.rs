@@ -17,9 +17,10 @@ pub mod syntax;
 mod testing;
 mod time;
 
-pub use evaluate::{Evaluator, Sighting, Trace};
+pub use evaluate::{Addressed, Evaluator, Sighting, Trace, apply};
 pub use library::{Definition, Library};
 pub use print::characters::is_printable;
+pub use regex::respell_pattern;
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;
 pub use syntax::Template;

@@ -5,6 +5,7 @@ mod compile;
 mod haystack;
 mod parse;
 mod replacement;
+mod respell;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use values::Result;
 use compile::{Compiled, Fit};
 use haystack::Haystack;
 pub use replacement::{Piece, pieces};
+pub use respell::respell_pattern;
 
 /// The matches of one pattern in one text, as ranges of that text.
 pub struct Search<'t> {

@@ -1,7 +1,10 @@
 //! `.Capabilities`, as Helm fills it in without a cluster.
 
+use std::rc::Rc;
+
+use template::Addressed;
 use template::function::Arguments;
-use values::{Dialect, Field, List, Problem, Record, Result, Struct, Text, Value};
+use values::{Data, Dialect, Field, Kind, List, Problem, Record, Result, Struct, Text, Value};
 
 #[derive(Clone)]
 pub struct KubeVersion {
@@ -43,11 +46,15 @@ pub fn build(
 ) -> Value {
     let known = &dialect.capabilities;
     let [whole_type, kube_type, set_type] = known.types;
-    let kube_fields = vec![
+    let mut kube_fields = vec![
         Field::new("Version", kube_version.shown.as_str()),
         Field::new("Major", kube_version.numbers[0].to_string()),
         Field::new("Minor", kube_version.numbers[1].to_string()),
     ];
+    if known.keeps_vendor_suffix {
+        kube_fields.insert(1, Field::new(PRIVATE_FIELD, kube_version.plain.as_str()));
+    }
+    let copy = Rc::new(KubeVersionFields(Struct { type_name: kube_type, fields: kube_fields }));
     let mut helm_fields = vec![
         Field::new("Version", known.helm_version).json_unless_empty("version"),
         Field::new("GitCommit", "").json_unless_empty("git_commit"),
@@ -61,21 +68,19 @@ pub fn build(
     );
     let versions = List::strings(api_versions(dialect).chain(extra_api_versions.iter().cloned()));
     let fields = vec![
-        Field::new(
-            "KubeVersion",
-            Value::record(KubeVersionObject {
-                type_name: kube_type,
-                fields: kube_fields,
-                version: kube_version.clone(),
-            }),
-        ),
+        Field::new("KubeVersion", Data::Record(copy.clone())),
         Field::new("APIVersions", Value::record(VersionSet { type_name: set_type, versions })),
         Field::new(
             "HelmVersion",
             Value::record(Struct { type_name: "version.BuildInfo", fields: helm_fields }),
         ),
     ];
-    Value::record(Struct { type_name: whole_type, fields })
+    let methods = vec![
+        ("String", Text::new(&kube_version.plain)),
+        ("GitVersion", Text::new(&kube_version.shown)),
+    ];
+    let kube_version = Value::record(Addressed { copy, methods });
+    Value::record(Capabilities { type_name: whole_type, fields, kube_version })
 }
 
 /// The API versions that Helm's Kubernetes client is built with, in its order.
@@ -111,15 +116,20 @@ fn api_versions(dialect: &Dialect) -> impl Iterator<Item = String> {
     ["v1".to_string()].into_iter().chain(named)
 }
 
-struct KubeVersionObject {
+#[derive(Clone)]
+struct Capabilities {
     type_name: &'static str,
     fields: Vec<Field>,
-    version: KubeVersion,
+    kube_version: Value,
 }
 
-impl Record for KubeVersionObject {
+impl Record for Capabilities {
     fn type_name(&self) -> &'static str {
         self.type_name
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Pointer
     }
 
     fn fields(&self) -> &[Field] {
@@ -127,16 +137,32 @@ impl Record for KubeVersionObject {
     }
 
     fn call(&self, method: &str, arguments: &[Value]) -> Option<Result<Value>> {
-        let text = match method {
-            "GitVersion" => &self.version.shown,
-            "String" => &self.version.plain,
+        let value = match method {
+            // Read through this pointer, the field has an address and so has methods.
+            "KubeVersion" => self.kube_version.clone(),
+            "Copy" => Value::record(self.clone()),
             _ => return None,
         };
-        Some(Arguments::of_method(arguments, 0).map(|_| text.as_str().into()))
+        Some(Arguments::of_method(arguments, 0).map(|_| value))
+    }
+}
+
+struct KubeVersionFields(Struct);
+
+const PRIVATE_FIELD: &str = "normalizedVersion";
+
+impl Record for KubeVersionFields {
+    fn type_name(&self) -> &'static str {
+        self.0.type_name
     }
 
-    fn display(&self) -> Option<Text> {
-        Some((&self.version.plain).into())
+    fn fields(&self) -> &[Field] {
+        &self.0.fields
+    }
+
+    fn marshal(&self) -> Option<Value> {
+        let public = self.fields().iter().filter(|field| field.name != PRIVATE_FIELD);
+        Some(Value::record(Struct { fields: public.cloned().collect(), ..self.0 }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `.Chart`: a map under Helm 4, a struct under Helm 3.
 
-use values::{Dialect, Field, List, ListType, Map, MapType, Struct, Value};
+use template::function::Arguments;
+use values::{Dialect, Field, List, ListType, Map, MapType, Record, Result, Struct, Text, Value};
 
 use crate::Dependency;
 use crate::helm::Tree;
@@ -50,7 +51,41 @@ pub fn build(tree: &Tree, is_root: bool, dialect: &Dialect) -> Value {
         text("Type", "type", &metadata.chart_type),
         Field::new("IsRoot", is_root),
     ];
-    shape.record("struct { chart.Metadata; IsRoot bool }", fields)
+    match dialect.chart_is_map {
+        true => shape.record(ChartStruct::TYPE, fields),
+        false => Value::record(ChartStruct(fields)),
+    }
+}
+
+/// The fields of an embedded `Metadata`, and then `IsRoot`.
+struct ChartStruct(Vec<Field>);
+
+impl ChartStruct {
+    const TYPE: &str = "struct { chart.Metadata; IsRoot bool }";
+
+    fn metadata(&self) -> Value {
+        let fields = self.0[..self.0.len() - 1].to_vec();
+        Value::record(Struct { type_name: "chart.Metadata", fields })
+    }
+}
+
+impl Record for ChartStruct {
+    fn type_name(&self) -> &'static str {
+        Self::TYPE
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.0
+    }
+
+    fn call(&self, method: &str, arguments: &[Value]) -> Option<Result<Value>> {
+        (method == "Metadata").then(|| Arguments::of_method(arguments, 0).map(|_| self.metadata()))
+    }
+
+    fn display(&self) -> Option<Text> {
+        let fields = vec![Field::new("Metadata", self.metadata()), self.0.last()?.clone()];
+        template::print::to_string(&Value::record(Struct { type_name: Self::TYPE, fields })).ok()
+    }
 }
 
 fn text(name: &'static str, json_name: &'static str, text: &str) -> Field {

@@ -43,7 +43,10 @@ impl<'a> Contexts<'a> {
         let own = values.as_map().cloned().unwrap_or_default();
         let mut subcharts = Vec::new();
         for subchart in &tree.subcharts {
-            let section = own.get(&subchart.name).unwrap_or_default();
+            // Helm reads the name as a path here, so a chart named `a.b` misses its own section.
+            let step = |outer: Value, key| outer.as_map()?.get(key);
+            let section =
+                subchart.name.split('.').try_fold(values.clone(), step).unwrap_or_default();
             if let Some(section) =
                 section.as_map().filter(|_| self.resolved.target.instance().is_none())
             {

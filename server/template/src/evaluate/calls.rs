@@ -11,7 +11,9 @@ use super::{Evaluator, erase_no_value};
 use crate::syntax::Block;
 use crate::{Definition, Template, closest};
 
-/// Helm stops one name at a thousand levels; this leaves room for several names in one cycle.
+/// How often Helm lets `include` run one name inside itself.
+const MAX_INCLUDE_DEPTH: usize = 1000;
+/// This leaves room for several names in one cycle.
 const MAX_CALL_DEPTH: usize = 5000;
 /// A longer chain of calls in an error says nothing new.
 const MAX_CALLS_SHOWN: usize = 20;
@@ -78,9 +80,17 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn include(&mut self, span: Span, name: &Text, context: Value) -> Result<Value> {
+        let levels = || self.included.iter().filter(|running| *running == name).count();
+        if self.included.len() > MAX_INCLUDE_DEPTH && levels() > MAX_INCLUDE_DEPTH {
+            let message =
+                format!("`{name}` includes itself deeper than the limit of {MAX_INCLUDE_DEPTH}");
+            return Err(Problem::at(span, message).help("give the recursion a way to end"));
+        }
         let mut out = Draft::default();
-        self.call_template(span, name, context, &mut out)?;
-        Ok(out.into())
+        self.included.push(name.clone());
+        let outcome = self.call_template(span, name, context, &mut out);
+        self.included.pop();
+        outcome.map(|()| out.into())
     }
 
     pub(super) fn tpl(

@@ -2,6 +2,7 @@
 
 use values::{Cause, Data, Int, Kind, Problem, Record, Result, Span, Text, Value};
 
+use super::addressed::pass_by_value;
 use super::statements::Place;
 use super::{Evaluator, check_length};
 use crate::function::{Arguments, Body, Function, Type};
@@ -153,6 +154,7 @@ impl Evaluator<'_> {
             self.arguments.push(value);
         }
         self.arguments.extend(tail.piped);
+        self.arguments[first..].iter_mut().for_each(pass_by_value);
 
         let mut arguments = Arguments::new(&self.arguments[first..], &self.runtime);
         let result = match function.body {

@@ -101,7 +101,9 @@ impl Evaluator<'_> {
 
 fn read_field(receiver: &Value, name: &Text) -> Option<Value> {
     let Data::Record(record) = &receiver.data else { return None };
-    match record.fields().iter().find(|field| name == field.name) {
+    // A field in lower case is private: it prints, but cannot be read.
+    let is_public = name.first().is_some_and(u8::is_ascii_uppercase);
+    match record.fields().iter().find(|field| is_public && name == field.name) {
         Some(field) => Some(field.value.clone()),
         None => Some(element(receiver, record.underlying()?.as_map()?, name)),
     }

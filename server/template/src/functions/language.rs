@@ -111,6 +111,13 @@ fn equal(left: &Value, right: &Value) -> Result<bool> {
         _ if left.is_nil() || right.is_nil() => Ok(is_nil(&plain_left) && is_nil(&plain_right)),
         (Data::Record(a), Data::Record(b)) if a.kind() == b.kind() => Ok(match a.kind() {
             Kind::Pointer => Rc::ptr_eq(a, b),
+            _ if b
+                .fields()
+                .iter()
+                .any(|field| matches!(field.value.kind(), Kind::Slice | Kind::Map)) =>
+            {
+                return Err(format!("{} cannot be compared", b.type_name()).into());
+            }
             _ => {
                 a.type_name() == b.type_name()
                     && crate::print::to_text(left) == crate::print::to_text(right)
