@@ -1,16 +1,20 @@
 //! Checks values against each chart's `values.schema.json`. Nothing is ever fetched.
 
+mod formats;
+mod patterns;
+
 use std::sync::Arc;
 
 use boon::{
     CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, UrlLoader,
     ValidationError,
 };
-use serde_json::Value as Json;
-use values::{Content, Node, Problem, Result, Span, Step, ValuePath};
+use serde_json::{Number, Value as Json};
+use values::{Content, Data, Dialect, Node, Problem, Result, Span, Step, ValuePath};
 
 use super::Tree;
 use crate::{ChartFile, Sources};
+use patterns::Patterns;
 
 const LOCATION: &str = "file:///values.schema.json";
 
@@ -25,6 +29,7 @@ struct Schema {
     compiled: Schemas,
     index: SchemaIndex,
     start: Span,
+    patterns: Patterns,
     unchecked: Vec<Problem>,
 }
 
@@ -42,7 +47,7 @@ pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
         findings.unchecked.extend(schema.unchecked.iter().cloned());
         if let Err(error) = schema.compiled.validate(&to_json(section), schema.index) {
             for fault in faults(&error) {
-                let problem = describe(fault, values, &mount, &tree.name);
+                let problem = describe(fault, values, &mount, &tree.name, &schema.patterns);
                 findings.violations.push(match problem.span {
                     Some(_) => problem.related(schema.start, "the schema"),
                     None => problem.or_at(schema.start),
@@ -61,18 +66,24 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
             let offset = file.lines().range(error.line().saturating_sub(1)).start + error.column().saturating_sub(1);
             Problem::at(Span::new(file.id, offset..offset), format!("the values schema is not JSON: {error}"))
         })?;
+        let mut patterns = Patterns::default();
+        patterns.respell(&mut document);
         let mut unchecked = Vec::new();
         loop {
             let mut compiler = Compiler::new();
             compiler.use_loader(Box::new(Offline));
+            formats::FORMATS.into_iter().for_each(|format| compiler.register_format(format));
             let mut compiled = Schemas::new();
             let outcome = compiler.add_resource(LOCATION, document.clone()).and_then(|()| compiler.compile(LOCATION, &mut compiled));
             match outcome {
-                Ok(index) => return Ok(Arc::new(Schema { compiled, index, start, unchecked })),
+                Ok(index) => return Ok(Arc::new(Schema { compiled, index, start, patterns, unchecked })),
                 Err(CompileError::LoadUrlError { url, .. }) if drop_references(&mut document, &url) => {
                     unchecked.push(Problem::at(start, format!("the values schema refers to {url}, which is not fetched, so that part is unchecked")));
                 }
-                Err(error) => return Err(Problem::at(start, format!("the values schema is invalid: {error:#}"))),
+                Err(error) => {
+                    let reason = patterns.refusal.unwrap_or_else(|| format!("{error:#}"));
+                    return Err(Problem::at(start, format!("the values schema is invalid: {reason}")));
+                }
             }
         }
     })
@@ -111,13 +122,37 @@ fn drop_references(schema: &mut Json, url: &str) -> bool {
 
 /// The innermost errors; a choice that nothing satisfies counts as one.
 fn faults<'e, 's, 'v>(error: &'e ValidationError<'s, 'v>) -> Vec<&'e ValidationError<'s, 'v>> {
-    if error.causes.is_empty() || matches!(error.kind, ErrorKind::AnyOf | ErrorKind::OneOf(_)) {
-        return vec![error];
+    match &error.kind {
+        ErrorKind::MultipleOf { got, want } if is_decimal_multiple(got, want) => Vec::new(),
+        ErrorKind::AnyOf | ErrorKind::OneOf(_) => {
+            let is_met = error.causes.iter().any(|choice| faults(choice).is_empty());
+            if is_met { Vec::new() } else { vec![error] }
+        }
+        _ if error.causes.is_empty() => vec![error],
+        _ => error.causes.iter().flat_map(faults).collect(),
     }
-    error.causes.iter().flat_map(faults).collect()
 }
 
-fn describe(fault: &ValidationError, values: &Node, mount: &ValuePath, chart: &str) -> Problem {
+/// Helm divides exactly, so 0.3 is a multiple of 0.1, which in floats it is not.
+fn is_decimal_multiple(number: &Number, factor: &Number) -> bool {
+    let arguments = [number, factor].map(|number| number.as_f64().unwrap_or_default().into());
+    let quotient = template::apply("divf", &arguments, Dialect::HELM_4).map(|value| value.data);
+    matches!(quotient, Ok(Data::Float(quotient)) if quotient.fract() == 0.0)
+}
+
+fn describe(
+    fault: &ValidationError,
+    values: &Node,
+    mount: &ValuePath,
+    chart: &str,
+    patterns: &Patterns,
+) -> Problem {
+    let reason = |fault: &ValidationError| match &fault.kind {
+        ErrorKind::Pattern { got, want } => {
+            format!("{got:?} does not match the pattern `{}`", patterns.as_written(want))
+        }
+        kind => kind.to_string(),
+    };
     let steps = fault.instance_location.tokens.iter().map(|token| match token {
         InstanceToken::Prop(key) => Step::key(key.as_bytes()),
         InstanceToken::Item(index) => Step::Index(*index),
@@ -125,7 +160,7 @@ fn describe(fault: &ValidationError, values: &Node, mount: &ValuePath, chart: &s
     let path = mount.join(&steps.collect::<Vec<_>>());
     let subject = if path.is_empty() { "the values do".into() } else { format!("`{path}` does") };
     let mut problem =
-        Problem::new(format!("{subject} not fit the values schema of {chart}: {}", fault.kind));
+        Problem::new(format!("{subject} not fit the values schema of {chart}: {}", reason(fault)));
     let culprit = match &fault.kind {
         ErrorKind::AdditionalProperties { got } => {
             got.first().map_or(path.clone(), |key| path.child(Step::key(key.as_bytes())))
@@ -136,9 +171,7 @@ fn describe(fault: &ValidationError, values: &Node, mount: &ValuePath, chart: &s
         .at(&culprit)
         .map(|node| node.origin.key)
         .filter(|span| !culprit.is_empty() && *span != Span::NONE);
-    problem
-        .notes
-        .extend(fault.causes.iter().flat_map(faults).map(|choice| choice.kind.to_string()));
+    problem.notes.extend(fault.causes.iter().flat_map(faults).map(reason));
     problem
 }
 
