@@ -1,5 +1,7 @@
 //! Reads a YAML map into a fixed shape as Go's decoder does, with errors at the value.
 
+use std::sync::Arc;
+
 use values::formats::yaml::{Numbers, Reading};
 use values::{Content, Node, Problem, Result, Span, Text, float};
 
@@ -77,6 +79,30 @@ impl<'a> Fields<'a> {
         };
         Err(Problem::at(node.origin.key, format!("unknown key `{key}`")).help(help))
     }
+}
+
+/// Go decodes into what a struct already holds: maps combine, list items combine by position, and
+/// a null empties a list or a map but leaves a scalar alone.
+pub fn read_over(new: &Node, old: &Node) -> Node {
+    let mut result = new.clone();
+    match (&mut result.content, &old.content) {
+        (Content::Map(table), Content::Map(old)) => {
+            for (key, old) in old.entries() {
+                table.insert(
+                    key.clone(),
+                    new.get(key).map_or(old.clone(), |new| read_over(new, old)),
+                );
+            }
+        }
+        (Content::List(items), Content::List(old)) => {
+            let pairs = Arc::make_mut(items).iter_mut().zip(old.iter());
+            pairs.for_each(|(item, old)| *item = read_over(item, old));
+        }
+        (_, Content::List(_) | Content::Map(_)) => {}
+        (Content::Null, _) => return old.clone(),
+        _ => {}
+    }
+    result
 }
 
 /// A scalar as text. It is resolved first, so `1.10` gives `1.1` and `yes` gives `true`.

@@ -8,6 +8,7 @@ use values::formats::yaml::Reading;
 use values::{Dialect, Node, Origin, Problem, Result};
 
 use crate::helmignore::HelmIgnore;
+use crate::metadata::check_lock;
 use crate::overrides::helm_reading;
 use crate::sources::{EntryKind, MAX_CHART_FILE};
 use crate::{Dependency, File, Metadata, Sources};
@@ -197,11 +198,13 @@ impl Loader<'_> {
             notes: Vec::new(),
             reading: helm_reading(self.loading.dialect),
         };
+        for lock in ["Chart.lock", "requirements.lock"].into_iter().filter_map(named) {
+            check_lock(&*lock.read(sources)?, self.loading.dialect)?;
+        }
         let mut below: BTreeMap<String, Vec<ChartFile>> = BTreeMap::new();
         for file in all {
             match file.name.split_once('/').unwrap_or(("", &file.name)) {
-                ("", "Chart.yaml" | "values.yaml" | "values.schema.json") => {}
-                ("", "Chart.lock") => drop(file.read(sources)?.values(crate::fields::EXACT)?),
+                ("", "Chart.yaml" | "values.yaml" | "values.schema.json" | "Chart.lock") => {}
                 ("", "requirements.yaml" | "requirements.lock")
                     if chart.metadata.api_version != "v1" => {}
                 ("templates", _) => chart.templates.push(file),
@@ -227,6 +230,10 @@ impl Loader<'_> {
             chart.subcharts.push(Arc::new(match &files[..] {
                 [package] if package.name.is_empty() && entry.ends_with(".tgz") => {
                     deeper.archive(&*package.read(sources)?)?
+                }
+                _ if entry.ends_with(".tgz") => {
+                    let shown = sources.display(&path.join("charts").join(entry));
+                    return Err(format!("{shown} is named like an archive, but is a folder").into());
                 }
                 _ => deeper.files(&path.join("charts").join(entry), files, on_disk)?,
             }));

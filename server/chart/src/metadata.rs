@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use template::semver::{Constraint, Version};
-use values::{Node, Problem, Result, Span, Text};
+use values::{Dialect, Node, Problem, Result, Span, Text};
 
-use crate::fields::{EXACT, Fields};
+use crate::fields::{EXACT, Fields, read_over};
 use crate::sources::normalize;
 use crate::{File, Sources};
 
@@ -57,16 +57,11 @@ pub struct Dependency {
 }
 
 impl Metadata {
-    /// `requirements.yaml` is the older home of the dependencies; its keys replace those of `Chart.yaml`.
+    /// `requirements.yaml` is the older home of the dependencies; it is read over `Chart.yaml`.
     pub fn read(chart_yaml: &File, requirements: Option<&File>) -> Result<Metadata> {
         let mut document = chart_yaml.values(EXACT)?;
         if let Some(requirements) = requirements {
-            for (key, node) in requirements.values(EXACT)?.entries() {
-                document
-                    .as_table_mut()
-                    .expect("values are a map")
-                    .insert(key.clone(), node.clone());
-            }
+            document = read_over(&requirements.values(EXACT)?, &document);
         }
         let fields = Fields(&document);
         let metadata = Metadata {
@@ -202,6 +197,26 @@ impl Dependency {
     pub fn accepts(&self, version: &str) -> bool {
         satisfies(version, &self.version)
     }
+}
+
+/// Nothing in a lock file affects a render, but Helm refuses a chart whose lock it cannot read.
+pub fn check_lock(lock: &File, dialect: &'static Dialect) -> Result<()> {
+    let document = lock.values(EXACT)?;
+    let fields = Fields(&document);
+    fields.text("digest")?;
+    for entry in
+        fields.list("dependencies")?.unwrap_or_default().iter().filter(|entry| !entry.is_null())
+    {
+        Dependency::read(Fields::of(entry, "an entry of dependencies")?)?;
+    }
+    if fields.get("generated").is_some() {
+        let arguments = ["2006-01-02T15:04:05Z07:00".into(), fields.text("generated")?.into()];
+        template::apply("mustToDate", &arguments, dialect).map_err(|_| {
+            let message = "`generated` must be a time such as 2024-05-06T07:08:09Z";
+            Problem::at(fields.span("generated"), message).help("run `helm dependency update`")
+        })?;
+    }
+    Ok(())
 }
 
 pub fn satisfies(version: &str, range: &str) -> bool {

@@ -55,7 +55,10 @@ pub fn apply(mut defaults: Node, imports: Vec<Import>) -> Node {
             _ => inner,
         };
         let placed = to.iter().rev().fold(map.clone(), nest);
-        find_adopted(&imported, map, Import { from, to }, &mut shared);
+        // In place of an empty map Helm imports a new one.
+        if !map.entries().is_empty() {
+            find_adopted(&imported, map, Import { from, to }, &mut shared);
+        }
         imported.merge_over(&placed, Nulls::Keep, Rule::Import);
         for Import { from, to } in &shared {
             if let (Some(grown), Some(source)) =

@@ -98,6 +98,7 @@ pub(super) fn sort(rendered: &mut Rendered, dialect: &Dialect) {
 /// Helm splits at every line that starts with `---`, whatever follows, and takes the white space
 /// on both sides of the dashes with them. Dashes right after that white space split nothing.
 fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
+    let text = if dialect.trims_documents { text.trim_end() } else { text };
     let is_space = |byte: &u8| b" \t\n\r\x0c".contains(byte);
     let after_space = |at: usize| at + text[at..].iter().take_while(|byte| is_space(byte)).count();
     let mut start = text.len() - text.trim_start().len();
@@ -120,7 +121,12 @@ fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
             range.end
         }
     };
-    ranges.into_iter().map(trim).filter(|range| !range.is_empty()).collect()
+    // Where Helm trims, it does so last, so a document of unusual spaces stays as an empty one.
+    let stays = |range: &Range<usize>| match dialect.trims_documents {
+        true => !range.is_empty(),
+        false => !text[range.clone()].trim_start().is_empty(),
+    };
+    ranges.into_iter().filter(stays).map(trim).collect()
 }
 
 /// Gives `None` for a hook with an event that Helm does not know, which it drops.

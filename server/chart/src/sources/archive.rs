@@ -47,8 +47,8 @@ fn read_members(archive: &mut tar::Archive<impl Read>) -> Result<Vec<(String, Te
 
 fn name_in_chart(stored: &str) -> Result<String, String> {
     let outside = || format!("its entry {stored:?} lies outside the chart's folder");
-    let stored_with_slashes = stored.replace('\\', "/");
-    let (_, inside) = stored_with_slashes.split_once('/').ok_or_else(outside)?;
+    let separator = if stored.contains('\\') { '\\' } else { '/' };
+    let inside = stored.split_once(separator).ok_or_else(outside)?.1.replace('\\', "/");
     let mut parts = Vec::new();
     for part in inside.split('/') {
         match part {
