@@ -19,7 +19,6 @@ mod time;
 
 pub use evaluate::{Addressed, Evaluator, Sighting, Trace, apply};
 pub use library::{Definition, Library};
-pub use print::characters::is_printable;
 pub use regex::respell_pattern;
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;

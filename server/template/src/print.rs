@@ -1,6 +1,5 @@
 //! Go's `fmt`: how values print.
 
-pub(crate) mod characters;
 mod floats;
 mod format;
 mod integers;
@@ -8,7 +7,7 @@ mod printer;
 mod strings;
 mod style;
 
-use values::{Data, Draft, MAX_DEPTH, Problem, Result, Text, Value};
+use values::{Data, Draft, Result, Text, Value};
 
 pub(crate) use format::printf;
 use printer::Printer;
@@ -51,15 +50,6 @@ pub(crate) fn draft_value(out: &mut Draft, value: &Value) -> Result<()> {
         _ => out.attribute(start, value.cause.as_ref()),
     }
     crate::evaluate::check_length(out.bytes.len())
-}
-
-/// Ends a walk into a value that has gone too deep, as it will in a map that holds itself.
-pub(crate) fn check_depth(depth: usize) -> Result<()> {
-    if depth > MAX_DEPTH {
-        let problem = Problem::new(format!("values nest deeper than the limit of {MAX_DEPTH}"));
-        return Err(problem.help("look for a `set` or `merge` that puts a map inside itself"));
-    }
-    Ok(())
 }
 
 #[inline]

@@ -15,7 +15,7 @@ use jiff::tz::Offset;
 
 pub use duration::Duration;
 pub use layout::{MONTHS, WEEKDAYS};
-pub use location::Location;
+pub use location::{Location, Zone};
 
 use crate::Chance;
 

@@ -125,7 +125,11 @@ impl Cause {
         let mut steps = Vec::new();
         let mut cause = self;
         loop {
-            let Link::Layered { parent, .. } = cause.link() else { return None };
+            let parent = match cause.link() {
+                Link::Layered { parent, .. } => parent,
+                Link::Chosen { value: Some(value), .. } if steps.is_empty() => return value.path(),
+                _ => return None,
+            };
             let Some((above, step)) = parent else { break };
             steps.push(step.clone());
             cause = above;

@@ -10,11 +10,15 @@ pub mod yaml;
 use crate::{MAX_DEPTH, Problem, Result};
 
 /// The depth of a collection's children, if values may nest that deeply.
-fn descend(depth: usize) -> Result<usize> {
-    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(too_deep()) }
+pub fn descend(depth: usize) -> Result<usize> {
+    if depth < MAX_DEPTH {
+        Ok(depth + 1)
+    } else {
+        Err(too_deep().help("look for a `set` or `merge` that puts a map inside itself"))
+    }
 }
 
 #[cold]
 fn too_deep() -> Problem {
-    Problem::new(format!("values are nested more than {MAX_DEPTH} levels deep"))
+    Problem::new(format!("values are nested more than the limit of {MAX_DEPTH} levels deep"))
 }

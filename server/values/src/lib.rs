@@ -4,6 +4,7 @@
 //! beat in merges. A [`Value`] is what a template works with: Go's value model, thawed from nodes.
 
 pub mod cause;
+pub mod characters;
 pub mod contest;
 mod dialect;
 mod draft;

@@ -9,7 +9,7 @@ use values::{
 use super::Family;
 use crate::Runtime;
 use crate::function::{Function, Traced, function};
-use crate::time::{Location, Time};
+use crate::time::{Location, Time, Zone};
 
 pub const FAMILIES: &[Family] = &[Family { title: "YAML, JSON and TOML", functions: FORMATS }];
 
@@ -104,10 +104,7 @@ fn from_toml(runtime: &Runtime, text: Traced) -> Value {
 fn time_of(moment: toml::Moment) -> Result<Value> {
     let time = Time::parse(b"2006-01-02T15:04:05Z07:00", moment.rfc_3339.as_bytes())?;
     let Some(name) = moment.local_zone else { return Ok(Value::record(time)) };
-    let mut location = Location::Fixed(Default::default());
-    if let Location::Fixed(zone) = &mut location {
-        zone.abbreviation = name.into();
-    }
+    let location = Location::Fixed(Zone { abbreviation: name.into(), ..Zone::default() });
     Ok(Value::record(time.shown_in(location)))
 }
 

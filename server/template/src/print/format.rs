@@ -3,12 +3,12 @@
 use bstr::ByteVec;
 use values::{Data, Draft, Result, Value};
 
-use super::characters::characters;
 use super::printer::Printer;
 use super::style::Style;
 use super::{draft_quoted, draft_value};
 use crate::evaluate::check_length;
 use crate::function::Traced;
+use values::characters::characters;
 
 /// Go takes no width or precision from an argument beyond this, and no digit after passing it.
 const MAX_WIDTH: usize = 1_000_000;

@@ -3,9 +3,9 @@
 use bstr::ByteVec;
 use values::Int;
 
-use super::characters::is_printable;
 use super::strings::write_quoted;
 use super::style::Style;
+use values::characters::is_printable;
 
 pub fn write_plain(out: &mut Vec<u8>, int: Int) {
     if int.wide() < 0 {

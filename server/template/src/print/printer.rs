@@ -4,7 +4,7 @@ use bstr::ByteVec;
 use values::{Data, Int, IntType, Kind, List, ListType, Map, Record, Result, Value};
 
 use super::style::Style;
-use super::{check_depth, floats, integers, strings};
+use super::{floats, integers, strings};
 use crate::evaluate::check_length;
 
 /// Stands in for every memory address, which differs in each run of Helm anyway.
@@ -178,8 +178,7 @@ impl<'a> Printer<'a> {
             self.write(type_name);
         }
         self.write(open);
-        self.depth += 1;
-        check_depth(self.depth)?;
+        self.depth = values::formats::descend(self.depth)?;
         for (position, element) in elements.into_iter().enumerate() {
             if position > 0 {
                 self.write(separator);

@@ -2,9 +2,9 @@
 
 use values::{Cause, Draft};
 
-use super::characters::{characters, is_printable};
 use super::integers::write_digits;
 use super::style::Style;
+use values::characters::{characters, is_printable};
 
 /// Returns false, having written nothing, if the verb is not one for strings.
 pub fn write(out: &mut Vec<u8>, text: &[u8], style: Style) -> bool {

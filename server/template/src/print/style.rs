@@ -1,6 +1,6 @@
 //! What one `printf` directive asks for, and the padding that all verbs share.
 
-use super::characters::characters;
+use values::characters::characters;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Style {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use unicode_general_category::get_general_category;
+use values::characters::{is_digit, is_letter};
 
 pub enum Piece<'r> {
     /// A part of the replacement that is taken as it is.
@@ -47,6 +47,5 @@ fn reference(text: &[u8]) -> Option<(&str, usize)> {
 }
 
 fn is_in_name(c: char) -> bool {
-    let category = get_general_category(c).abbreviation();
-    c == '_' || category.starts_with('L') || category == "Nd"
+    c == '_' || is_letter(c) || is_digit(c)
 }

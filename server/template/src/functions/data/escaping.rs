@@ -5,8 +5,8 @@ use values::{Result, Value};
 use super::printing::needs_space;
 use crate::evaluate::check_length;
 use crate::function::{Function, function};
-use crate::print::characters::{characters, is_printable};
 use crate::print::write_action;
+use values::characters::{characters, is_printable};
 
 pub const FUNCTIONS: &[Function] = &[
     function!("html" => html(values), "The values as text that is safe in HTML."),

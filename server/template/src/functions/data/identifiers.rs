@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteVec;
 
 use crate::function::{Function, function};
-use crate::print::characters::{
+use values::characters::{
     characters, is_letter, is_number, is_punctuation, is_upper, to_lower, to_upper,
 };
 

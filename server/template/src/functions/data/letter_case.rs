@@ -4,9 +4,7 @@ use bstr::ByteVec;
 use values::Draft;
 
 use crate::function::{Function, Traced, function};
-use crate::print::characters::{
-    characters, is_lower, is_title, is_upper, to_lower, to_title, to_upper,
-};
+use values::characters::{characters, is_lower, is_title, is_upper, to_lower, to_title, to_upper};
 
 pub const FUNCTIONS: &[Function] = &[
     function!("upper" => upper(text), "The text in upper case."),

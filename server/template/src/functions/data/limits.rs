@@ -2,8 +2,6 @@
 
 use values::Result;
 
-use crate::print::check_depth;
-
 const MAX_ELEMENTS: usize = 4_000_000;
 
 pub fn check_count(count: usize) -> Result<()> {
@@ -28,9 +26,8 @@ impl Walk {
         length: usize,
         work: impl FnOnce(&mut Walk) -> Result<T>,
     ) -> Result<T> {
-        self.depth += 1;
+        self.depth = values::formats::descend(self.depth)?;
         self.elements += length;
-        check_depth(self.depth)?;
         check_count(self.elements)?;
         let result = crate::deeper(|| work(self));
         self.depth -= 1;

@@ -9,8 +9,8 @@ use super::printing::{to_string, without_nil};
 use super::tracing::excerpt;
 use crate::evaluate::check_length;
 use crate::function::{Function, Traced, function};
-use crate::print::characters::characters;
 use crate::print::draft_value;
+use values::characters::characters;
 
 pub const FUNCTIONS: &[Function] = &[
     function!("splitList" => split_list(separator, text), "The parts of the text between separators, as a list."),

@@ -1,6 +1,6 @@
 //! The order in which Helm writes a map's keys: runs of digits count by their value.
 
-use unicode_general_category::{GeneralCategory as Category, get_general_category};
+use crate::characters::{is_digit, is_letter};
 
 use super::emit::Flavour;
 
@@ -39,13 +39,4 @@ fn number(text: &str, begun: bool) -> (i64, usize) {
     text.chars().take_while(|c| is_digit(*c)).fold((begun.into(), 0), |(sum, count), digit| {
         (sum.wrapping_mul(10).wrapping_add(digit as i64 - '0' as i64), count + 1)
     })
-}
-
-fn is_letter(c: char) -> bool {
-    c.is_ascii_alphabetic()
-        || (!c.is_ascii() && get_general_category(c).abbreviation().starts_with('L'))
-}
-
-fn is_digit(c: char) -> bool {
-    c.is_ascii_digit() || (!c.is_ascii() && get_general_category(c) == Category::DecimalNumber)
 }

@@ -33,6 +33,10 @@ pub fn is_letter(character: char) -> bool {
     )
 }
 
+pub fn is_digit(character: char) -> bool {
+    category(character) == DecimalNumber
+}
+
 pub fn is_number(character: char) -> bool {
     matches!(category(character), DecimalNumber | LetterNumber | OtherNumber)
 }
