@@ -47,7 +47,7 @@ pub fn run() -> ExitCode {
     _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
     let sources = Sources::new(Arc::new(RealDisk), current);
     let outcome = match command {
-        Command::Serve { .. } => Ok(()),
+        Command::Serve { .. } => return crate::lsp::serve(sources.absolute("")),
         Command::Render(Render::Preview(arguments)) if arguments.watch => {
             preview::watch(&sources, &arguments)
         }

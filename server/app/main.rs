@@ -2,6 +2,7 @@
 
 mod cli;
 mod disk;
+mod lsp;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

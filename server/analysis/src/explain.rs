@@ -53,6 +53,25 @@ pub fn explain(resolved: &Resolved, key: &ValuePath) -> Explanation {
             )
         })
         .collect();
+    // The defaults of a subchart that is off never enter a merge.
+    for (rank, layer) in resolved.layers.iter().enumerate() {
+        if layer.kind == LayerKind::SubchartDefault
+            && !resolved.is_active(layer)
+            && let Some(node) =
+                key.strip_prefix(&layer.mount[..]).and_then(|path| layer.values.at(path))
+        {
+            ranked.push((
+                rank,
+                Row {
+                    kind: layer.kind,
+                    node: node.clone(),
+                    outcome: Outcome::Inactive,
+                    rule: Rule::Precedence,
+                    parent: None,
+                },
+            ));
+        }
+    }
     ranked.sort_by_key(|(rank, _)| *rank);
     let rows = ranked.into_iter().map(|(_, row)| row).collect();
     let mut explanation = Explanation {

@@ -1,9 +1,24 @@
 //! The questions that people ask of a workspace, each a function from a [`Snapshot`] to plain data.
 //! Nothing here knows of LSP or of the terminal.
 
+mod choices;
+mod definition;
+mod diagnostics;
 pub mod explain;
+mod hover;
+mod preview;
+mod reads;
 pub mod show;
+mod sightings;
 mod snapshot;
+mod symbol;
+#[cfg(test)]
+mod testing;
 pub mod usage;
 
+pub use choices::{Choices, choices};
+pub use definition::definition;
+pub use diagnostics::{Diagnostic, Severity, diagnostics};
+pub use hover::{Hover, hover};
+pub use preview::{LastGood, Preview, preview};
 pub use snapshot::{Settings, Snapshot};

@@ -3,19 +3,17 @@
 use chart::sources::Storage;
 use chart::{Sources, Target};
 use values::formats::{json, yaml};
-use values::{Content, Draft, Node, Span, Value};
+use values::{Draft, Node, Span, Value};
 
 const MAX_BRIEF: usize = 60;
 
 /// The value on one line, quoted if YAML would need that, and cut if it is long.
 pub fn brief(node: &Node) -> String {
-    brief_value(
-        &Value::thaw(node, None),
-        matches!(&node.content, Content::Str(text) if text.len() <= MAX_BRIEF),
-    )
+    brief_value(&Value::thaw(node, None))
 }
 
-pub(crate) fn brief_value(value: &Value, try_plain: bool) -> String {
+pub(crate) fn brief_value(value: &Value) -> String {
+    let try_plain = value.as_text().is_some_and(|text| text.len() <= MAX_BRIEF);
     let plain = try_plain
         .then(|| as_yaml(value))
         .filter(|text| Some(text.trim_end().as_bytes()) == value.as_text().map(|text| &**text));
@@ -58,8 +56,10 @@ pub fn short_place(sources: &Sources, span: Span) -> String {
         return place(sources, span);
     };
     let parts: Vec<_> = file.path.iter().map(|part| part.to_string_lossy()).collect();
-    let says_little =
-        |part: &std::borrow::Cow<str>| matches!(&**part, "modules" | "templates" | "ci");
+    let says_little = |part: &std::borrow::Cow<str>| {
+        matches!(&**part, "modules" | "templates" | "ci")
+            || file.path.ends_with(chart::groups::DEPLOY_YAML) && **part != *"default"
+    };
     let kept = if parts.iter().nth_back(1).is_some_and(says_little) { 3 } else { 2 };
     let tail = parts[parts.len().saturating_sub(kept).max(1).min(parts.len() - 1)..].join("/");
     format!("{tail}:{}", file.lines().number_of(span.start as usize) + 1)
@@ -103,4 +103,23 @@ pub fn group_by<T, K: PartialEq>(
         }
     }
     groups.into_iter().map(|group| group.1).collect()
+}
+
+/// The first of each item, in order.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut known = std::collections::HashSet::new();
+    items.into_iter().filter(|item| known.insert(item.clone())).collect()
+}
+
+/// A problem as plain lines, for where there is no room for snippets.
+pub fn problem(sources: &Sources, problem: &values::Problem) -> String {
+    let at = |span: Option<Span>, message: &str| {
+        span.map_or(message.into(), |span| format!("{}: {message}", place(sources, span)))
+    };
+    let related = problem.related.iter().map(|(span, message)| at(Some(*span), message));
+    let lines = [at(problem.span, problem.message.trim_end())]
+        .into_iter()
+        .chain(related)
+        .chain(problem.notes.clone());
+    lines.chain(problem.help.clone()).collect::<Vec<_>>().join("\n")
 }

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chart::render::{Observer, Rendered};
 use chart::workspace::{CONFIG_FILE, has_instance_templates, root_for};
-use chart::{LocalDependencies, Options, Resolved, Sources, Target, Workspace};
+use chart::{Environment, LocalDependencies, Options, Resolved, Sources, Target, Workspace};
 use template::Chance;
 use values::{Dialect, Result};
+
+use crate::usage::{self, Use};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -31,6 +33,14 @@ pub struct Settings {
 impl Snapshot {
     pub fn new(sources: Sources, folders: Vec<PathBuf>, settings: Settings) -> Snapshot {
         Snapshot { sources, folders, settings, cancelled: Arc::default() }
+    }
+
+    /// Finds every folder's charts and groups, ahead of the first question.
+    pub fn index(&self) {
+        if let Some(folder) = self.folders.first() {
+            // A broken configuration is reported to whoever asks about a file.
+            _ = self.workspaces(folder);
+        }
     }
 
     /// One workspace per folder, and one for `path` if it lies in none. That of `path` comes first.
@@ -96,6 +106,36 @@ impl Snapshot {
             .iter()
             .any(|sign| self.sources.stat(&root.join(sign)).is_some())
             .then_some(root)
+    }
+
+    /// The charts that read `path`. That of the selected instance comes first.
+    pub fn uses(&self, path: &Path) -> Result<Vec<Use>> {
+        let environment = self.settings.environment.as_deref().unwrap_or(Environment::DEFAULT);
+        let mut uses = usage::uses(&self.sources, &self.workspaces(path)?, path, environment);
+        let rank = |chosen: &Use| {
+            let instances = chosen
+                .workspace
+                .instances(&self.sources, &chosen.chart, &chosen.environment)
+                .unwrap_or_default();
+            let is_selected =
+                instances.iter().any(|target| target.is_at(self.settings.instance.as_deref()));
+            let listed_at = instances
+                .first()
+                .and_then(Target::instance)
+                .map_or(u32::MAX, |instance| instance.entry.span.start);
+            (!path.starts_with(&chosen.chart), !is_selected, listed_at)
+        };
+        uses.sort_by_cached_key(rank);
+        Ok(uses)
+    }
+
+    /// The targets of one chart through which `path` can be shown, the usual one first.
+    pub fn targets(&self, chosen: &Use, path: &Path) -> Result<Vec<Target>> {
+        chosen.targets(
+            &self.sources,
+            usage::role(&self.sources, path),
+            self.settings.instance.as_deref(),
+        )
     }
 
     pub fn options(&self, target: &Target) -> Options {

@@ -56,50 +56,44 @@ pub fn uses(
     preferred: &str,
 ) -> Vec<Use> {
     let home = charts_around(sources, path).last();
+    let library = home.filter(|home| is_library(sources, home));
     let mut found: Vec<Use> = Vec::new();
-    for (position, workspace) in workspaces.iter().enumerate() {
-        let mut charts: Vec<&Path> = Vec::new();
-        charts.extend(home.filter(|home| position == 0 && !is_library(sources, home)));
-        let could_read = |chart: &&PathBuf| match home {
-            Some(home) if !workspace.config.has_environments() => {
-                is_library(sources, home) && depends_on(sources, chart, home)
-            }
-            _ => workspace.config.has_environments() || workspace.group_set(chart).is_some(),
+    for workspace in workspaces {
+        let has_outside_layers = |chart: &Path| {
+            workspace.config.has_environments()
+                || (home.is_none() && workspace.group_set(chart).is_some())
         };
-        charts.extend(
-            workspace
-                .charts
-                .iter()
-                .filter(|chart| Some(chart.as_path()) != home)
-                .filter(could_read)
-                .map(PathBuf::as_path),
-        );
-        for chart in charts {
-            let environments = workspace.environments(sources, chart);
-            let mut reading: Vec<&Arc<Environment>> = environments
-                .iter()
-                .filter(|environment| is_layer_of(sources, path, chart, environment))
-                .collect();
-            if reading.is_empty()
-                && home.is_some_and(|home| {
-                    home == chart || (is_library(sources, home) && depends_on(sources, chart, home))
-                })
+        for chart in home.into_iter().chain(workspace.charts.iter().map(PathBuf::as_path)) {
+            let holds_it = home == Some(chart)
+                || library.is_some_and(|library| depends_on(sources, chart, library));
+            if !(holds_it || has_outside_layers(chart))
+                || is_library(sources, chart)
+                || found.iter().any(|known| known.chart == chart)
             {
-                reading = environments.iter().collect();
+                continue;
             }
-            let environment = reading
-                .iter()
-                .find(|environment| environment.name == preferred)
-                .or(reading.first());
-            if let Some(environment) =
-                environment.filter(|_| found.iter().all(|known| known.chart != chart))
-            {
-                found.push(Use {
-                    workspace: workspace.clone(),
-                    chart: chart.into(),
-                    environment: Arc::clone(environment),
-                });
-            }
+            let all = workspace.environments(sources, chart);
+            let (layered, others): (Vec<_>, Vec<_>) = all
+                .into_iter()
+                .partition(|environment| is_layer_of(sources, path, chart, environment));
+            let reading = if layered.is_empty() && holds_it { others } else { layered };
+            // Where `deploy.yaml` leaves the chart out, there may be nothing to show.
+            let is_deployed = |environment: &Arc<Environment>| {
+                let has_instances = workspace
+                    .instances(sources, chart, environment)
+                    .map_or(true, |instances| !instances.is_empty());
+                has_instances
+                    || (role(sources, path) != Role::InstanceTemplate
+                        && has_release(sources, chart))
+            };
+            let best = reading.into_iter().min_by_key(|environment| {
+                (holds_it && !is_deployed(environment), environment.name != preferred)
+            });
+            found.extend(best.map(|environment| Use {
+                workspace: workspace.clone(),
+                chart: chart.into(),
+                environment,
+            }));
         }
     }
     found

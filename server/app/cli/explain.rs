@@ -94,6 +94,7 @@ fn text(
 ) -> String {
     explained.sort_by(|a, b| a.1.key.cmp(&b.1.key));
     let mut others = std::collections::HashMap::new();
+    let mut said = std::collections::HashSet::new();
     let mut blocks = Vec::new();
     for same_key in explained.chunk_by(|a, b| a.1.key == b.1.key) {
         for same in show::group_by(same_key, |(resolved, explanation)| {
@@ -116,9 +117,12 @@ fn text(
             block += &terminal::table(
                 &explanation.rows.iter().map(|row| table_row(sources, row)).collect::<Vec<_>>(),
             );
-            for sentence in
-                explanation.reasons.iter().cloned().chain(elsewhere(explanation, others))
-            {
+            // What holds for every leaf of a map, such as a module's state, is said once.
+            let fresh = explanation
+                .reasons
+                .iter()
+                .filter(|reason| said.insert((resolved.target.identity(), *reason)));
+            for sentence in fresh.cloned().chain(elsewhere(explanation, others)) {
                 block += &format!("  {}\n", styled(&sentence.plain(sources), Style::Plain));
             }
             blocks.push(block);

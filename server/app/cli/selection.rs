@@ -99,11 +99,7 @@ impl<'a> Selection<'a> {
         };
         let environments =
             self.uses.iter().flat_map(|chosen| workspace.environments(self.sources, &chosen.chart));
-        let known: Vec<String> =
-            show::group_by(environments.map(|environment| environment.name.clone()), String::clone)
-                .into_iter()
-                .map(|mut same| same.swap_remove(0))
-                .collect();
+        let known = show::distinct(environments.map(|environment| environment.name.clone()));
         Err(Failure::Usage(match known.contains(wanted) {
             true => Problem::new(format!("the environment `{wanted}` does not read {shown}")),
             false => Problem::new(format!("there is no environment `{wanted}`"))

@@ -26,7 +26,7 @@ struct Item {
 struct Layer {
     kind: &'static str,
     file: String,
-    /// False for a module that is off.
+    /// False for a module or subchart that is off.
     active: bool,
 }
 

@@ -232,7 +232,7 @@ fn each<T>(fields: Fields, name: &str, read: fn(Fields) -> Result<T>) -> Result<
 fn printable(text: String) -> String {
     let spaced =
         text.chars().map(|character| if character.is_whitespace() { ' ' } else { character });
-    spaced.filter(|character| template::is_printable(*character)).collect()
+    spaced.filter(|character| values::characters::is_printable(*character)).collect()
 }
 
 fn printable_list(texts: Option<Vec<String>>) -> Option<Vec<String>> {

@@ -44,6 +44,8 @@ pub struct Rendered {
     /// Why the real tool would fail. Every file that fails is reported, not just the first.
     pub errors: Vec<Problem>,
     pub notes: Vec<Problem>,
+    /// Every template ran to its end, even if what they wrote is not valid.
+    pub is_whole: bool,
 }
 
 /// Ways to watch or stop a render.
@@ -157,6 +159,7 @@ fn run(
         }
     }
     observer.trace = evaluator.trace;
+    rendered.is_whole = rendered.errors.is_empty();
     rendered.outputs.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(())
 }

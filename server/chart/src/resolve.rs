@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use values::merge::{Nulls, Rule};
-use values::{Content, Dialect, Node, Origin, Problem, Result, Step};
+use values::{Content, Dialect, FileId, Node, Origin, Problem, Result, Step, ValuePath};
 
 use crate::groups::{Deploy, Instance, Module, Stack, switch_modules};
 use crate::helm::{self, Disabled, Tree};
@@ -23,11 +23,48 @@ pub struct Resolved {
 }
 
 impl Resolved {
-    /// False for the file of a module that is off.
+    /// False for a module's file or a subchart's defaults while that is off.
     pub fn is_active(&self, layer: &Layer) -> bool {
-        let is_off =
-            |module: &Module| !module.is_on && layer.mount[..] == [Step::Key(module.name.clone())];
-        layer.kind != LayerKind::Module || !self.modules.iter().any(is_off)
+        match layer.kind {
+            LayerKind::Module => self
+                .modules
+                .iter()
+                .all(|module| module.is_on || layer.mount[..] != [Step::Key(module.name.clone())]),
+            LayerKind::SubchartDefault => self.disabled.iter().all(|off| off.mount != layer.mount),
+            _ => true,
+        }
+    }
+
+    /// Where the top of a layer file lands in the values: once for each time that it is used.
+    pub fn mounts_of(&self, file: FileId) -> Vec<&ValuePath> {
+        let mut mounts: Vec<_> = self
+            .layers
+            .iter()
+            .filter(|layer| layer.file() == file)
+            .map(|layer| &layer.mount)
+            .collect();
+        mounts.dedup();
+        mounts
+    }
+
+    /// Where the `.Values` of a template file are. A library's helpers get those of their caller.
+    pub fn scopes_of(&self, sources: &Sources, template: FileId) -> Vec<ValuePath> {
+        let path = sources.file(template).map(|file| file.path.clone()).unwrap_or_default();
+        let on = self.tree.mounts().into_iter().map(|(mount, tree)| (mount, &tree.chart));
+        let charts = on.chain(self.disabled.iter().map(|off| (off.mount.clone(), &off.chart)));
+        let holding = charts.filter(|(_, chart)| chart.own_files().any(|file| file.path() == path));
+        let scope = |(mut mount, chart): (ValuePath, &Arc<Chart>)| {
+            mount.0.pop_if(|_| chart.metadata.is_library());
+            mount
+        };
+        Some(holding.map(scope).collect::<Vec<_>>())
+            .filter(|scopes| !scopes.is_empty())
+            .unwrap_or(vec![ValuePath::default()])
+    }
+
+    /// Packaged dependencies that differ from the source folders that were read in their place.
+    pub fn stale_packages(&self) -> impl Iterator<Item = &Problem> {
+        self.notes().filter(|note| note.message.starts_with("the packaged"))
     }
 
     /// What the user should know about how the chart was loaded.
@@ -141,10 +178,14 @@ impl Resolver<'_> {
         let (tree, disabled) =
             helm::configure(self.sources, &self.chart, defaults, &self.user.values, dialect)?;
         let values = helm::fill(self.user.values, &tree, Nulls::Delete, dialect)?;
-        for (mount, subchart) in tree.mounts().into_iter().skip(1) {
+        let on =
+            tree.mounts().into_iter().skip(1).map(|(mount, subchart)| (mount, &subchart.chart));
+        for (mount, subchart) in
+            on.chain(disabled.iter().map(|off| (off.mount.clone(), &off.chart)))
+        {
             layers.push(Layer {
                 kind: LayerKind::SubchartDefault,
-                values: subchart.chart.values(self.sources)?,
+                values: subchart.values(self.sources)?,
                 mount,
             });
         }

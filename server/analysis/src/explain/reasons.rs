@@ -9,10 +9,10 @@ use super::{Explanation, Row};
 use crate::show;
 
 /// Prose in which users' text is kept apart, so that each interface can protect it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sentence(pub Vec<Phrase>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Phrase {
     Text(String),
     Code(String),
@@ -91,10 +91,7 @@ pub fn reasons(resolved: &Resolved, explanation: &Explanation) -> Vec<Sentence> 
     if explanation.rows.is_empty() {
         sentences.extend(likely_spelling(resolved, key));
     }
-    show::group_by(sentences, Sentence::clone)
-        .into_iter()
-        .filter_map(|same| same.into_iter().next())
-        .collect()
+    show::distinct(sentences)
 }
 
 fn module_state(module: &Module) -> Sentence {

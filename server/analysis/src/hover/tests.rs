@@ -1,0 +1,224 @@
+use crate::testing::{GAME, Project};
+
+fn hover(changes: &str, environment: &str) -> Option<String> {
+    let project = Project::new(GAME).edited(changes).in_environment(environment);
+    let (path, offset) = project.cursor();
+    super::hover(&project.snapshot, &path, offset).map(|hover| hover.markdown)
+}
+
+#[track_caller]
+fn check(changes: &str, environment: &str, expected: &str) {
+    assert_eq!(hover(changes, environment).unwrap(), expected.trim());
+}
+
+/// The hover must say each of these, in this order.
+#[track_caller]
+fn check_says(changes: &str, environment: &str, parts: &[&str]) {
+    let markdown = hover(changes, environment).unwrap();
+    parts.iter().fold(markdown.as_str(), |rest, part| {
+        rest.split_once(part).unwrap_or_else(|| panic!("{part} is missing from\n{markdown}")).1
+    });
+}
+
+#[test]
+fn a_key_leads_with_the_answer() {
+    check(
+        "-- values/dev/lobby.yaml\nlog:\n  le$0vel: debug\n-- values/prod/lobby.yaml\nlog: {level: error}",
+        "dev",
+        "
+**`log.level`** = `debug` · dev / lobby 1.1.11.1
+
+| | layer | value | |
+|---|---|---|---|
+| **wins** | service file | `debug` | dev/lobby.yaml:2 |
+| overridden | chart default | `info` | lobby/values.yaml:2 |
+| overridden | global | `warn` | default/global.yaml:2 |
+
+Chart defaults outrank `global.yaml`. In default: `info`. In prod: `error`.",
+    );
+}
+
+#[test]
+fn a_shared_layer_groups_charts_by_outcome() {
+    check_says(
+        "-- values/default/global.yaml\nlog:\n  level: wa$0rn",
+        "default",
+        &[
+            "This line is **overridden** for lobby, and **wins** for robot.",
+            "= `info` · default / lobby 1.1.11.1",
+            "= `warn` · default / robot 1.1.12.1",
+        ],
+    );
+    check_says(
+        "-- values/default/global.yaml\nre$0gion: eu",
+        "default",
+        &["= `eu` · default / lobby 1.1.11.1; default / robot 1.1.12.1"],
+    );
+}
+
+#[test]
+fn a_layer_outside_the_environment_is_shown_in_one_that_uses_it() {
+    check_says("-- values/dev/lobby.yaml\npo$0rt: 1", "default", &["= `1` · dev / lobby 1.1.11.1"]);
+}
+
+#[test]
+fn a_null_is_used_up_by_one_step() {
+    check_says(
+        "-- values/dev/lobby.yaml\nlog:\n  le$0vel:",
+        "dev",
+        &[
+            "= `warn`",
+            "| deletes | service file | `null` |",
+            "| overridden | chart default | `info` |",
+            "| **wins** | global | `warn` |",
+            "used up",
+        ],
+    );
+}
+
+#[test]
+fn a_module_says_why_it_is_on_or_off() {
+    let module = "-- values/default/modules/cache.yaml\nenabled: false\nsi$0ze: 64\n";
+    check_says(
+        module,
+        "default",
+        &[
+            "**`cache.size`** is not set",
+            "| inactive | module | `64` |",
+            "is off: its own `enabled` is false at default/modules/cache.yaml:1",
+        ],
+    );
+    check_says(
+        &format!("{module}-- values/dev/lobby.yaml\ncache: {{enabled: true}}"),
+        "dev",
+        &[
+            "**wins** for lobby, and is inactive for robot",
+            "is on: `cache.enabled` is true at dev/lobby.yaml:1",
+        ],
+    );
+    check_says(
+        "-- values/default/modules/cache.yaml\nenabled: 'true'\nsi$0ze: 1",
+        "default",
+        &["is off: `cache.enabled` is text"],
+    );
+}
+
+#[test]
+fn a_read_is_followed_through_with_variables_and_helpers() {
+    for template in [
+        "{{ .Values.log.le$0vel }}",
+        "{{ with .Values.log }}{{ .le$0vel }}{{ end }}",
+        "{{ with .Values.log.level }}{{ $0. }}{{ end }}",
+        "{{ range until 2 }}{{ $.Values.log.le$0vel }}{{ end }}",
+        "{{ $log := .Values.log }}{{ $log.le$0vel }}",
+        "{{ $le$0vel := .Values.log.level | default \"x\" }}",
+        "{{ index .Values \"log\" \"le$0vel\" }}",
+        "{{ (.Values.log).le$0vel }} {{ .Values. }}",
+        "{{ if false }}{{ $root := . }}{{ with $root.Values.log }}{{ .le$0vel }}{{ end }}{{ end }}",
+    ] {
+        check_says(
+            &format!("-- charts/lobby/a.tpl\n{template}"),
+            "dev",
+            &["**`log.level`** = `debug` · dev / lobby 1.1.11.1"],
+        );
+    }
+    let library =
+        "-- charts/kit/templates/_log.tpl\n{{ define \"kit.level\" }}{{ .le$0vel }}{{ end }}";
+    check_says(library, "dev", &["**`log.level`** = `debug` · dev / lobby 1.1.11.1"]);
+}
+
+#[test]
+fn a_loop_shows_each_element() {
+    let values = "-- values/dev/lobby.yaml\nrooms:\n  - size: 4\n  - size: 8\n";
+    for condition in ["true", "false"] {
+        check_says(
+            &format!(
+                "{values}-- charts/lobby/a.tpl\n{{{{ if {condition} }}}}{{{{ range $room := .Values.rooms }}}}{{{{ $room.si$0ze }}}}{{{{ end }}}}{{{{ end }}}}"
+            ),
+            "dev",
+            &[
+                "**`$room.size`** has 2 values",
+                "| `rooms[0].size` | `4` | dev/lobby.yaml:2 |",
+                "| `rooms[1].size` | `8` | dev/lobby.yaml:3 |",
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_branch_that_did_not_run_names_its_condition() {
+    check_says(
+        "-- charts/lobby/a.tpl\n{{ if .Values.tls }}\n{{ .Values.po$0rt }}{{ end }}",
+        "default",
+        &["**`port`** = `7000`", "This branch did not run: `.Values.tls` on line 1 is false."],
+    );
+}
+
+#[test]
+fn files_under_templates_show_the_release() {
+    check_says(
+        "-- charts/lobby/templates/map.yaml\nid: {{ .Values.type$0_id }}",
+        "default",
+        &["= `11` · default / lobby\n", "| **wins** | deploy entry |"],
+    );
+    check_says(
+        "-- charts/lobby/templates/map.yaml\nname: {{ .Release.Na$0me }}",
+        "default",
+        &["**`.Release.Name`** = `release-name`"],
+    );
+}
+
+#[test]
+fn a_misspelt_read_suggests_the_key() {
+    check_says(
+        "-- charts/lobby/a.tpl\n{{ .Values.log.le$0vl }}",
+        "default",
+        &["is not set", "Did you mean `log.level`?"],
+    );
+}
+
+#[test]
+fn a_deploy_entry_lists_its_instances_or_its_replacement() {
+    let changes = "-- values/default/deploy.yaml\nworld_id: 2\nzone_id: 3\nproc_desc:\n- {chart_name: lob$0by, instance_type_id: 11, instance_count: 2, start_instance_id: 5}\n-- values/prod/site/deploy.yaml\nproc_desc: []";
+    check_says(
+        changes,
+        "default",
+        &[
+            "**`lobby`** has 2 instances · default",
+            "`2.3.11.5`",
+            "`2.3.11.6`",
+            "In prod, prod/site/deploy.yaml:1 replaces this file.",
+        ],
+    );
+    check_says(
+        changes,
+        "prod",
+        &["**Not used** · prod", "prod/site/deploy.yaml:1 replaces this file whole"],
+    );
+}
+
+#[test]
+fn a_broken_layer_is_named() {
+    check_says(
+        "-- values/default/global.yaml\na: 1\na: 2\n-- charts/lobby/values.yaml\npo$0rt: 1",
+        "default",
+        &["No value can be worked out", "default/global.yaml:2"],
+    );
+}
+
+#[test]
+fn users_text_stays_text() {
+    check_says(
+        "-- values/dev/lobby.yaml\nno$0te: 'a|b `![x](y)`'",
+        "dev",
+        &["| `` a\\|b `![x](y)` `` |"],
+    );
+    check_says("-- values/[x](y)/lobby.yaml\npo$0rt: 1", "dev", &["· \\[x\\](y) / lobby"]);
+}
+
+#[test]
+fn there_is_none_away_from_keys_or_charts() {
+    assert_eq!(hover("-- values/dev/lobby.yaml\n# a com$0ment\nport: 1", "dev"), None);
+    assert_eq!(hover("-- values/dev/other.yaml\npo$0rt: 1", "dev"), None);
+    assert_eq!(hover("-- charts/lobby/a.tpl\nte$0xt {{ .Values.port }}", "dev"), None);
+}

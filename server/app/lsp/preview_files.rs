@@ -1,0 +1,132 @@
+//! Files that exist only so that any editor can show them: previews, and copies of packed files.
+//! They live in a private temporary folder, never in the user's repository.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use analysis::{Preview, show};
+use chart::{File, Sources};
+use tempfile::TempDir;
+use values::Result;
+
+use crate::disk::write_file;
+
+#[derive(Default)]
+pub struct Mirror(Mutex<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    folder: Option<TempDir>,
+    /// For each source file, the preview that has been opened for it.
+    previews: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Mirror {
+    fn inner(&self) -> MutexGuard<'_, Inner> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Writes the preview of `source`, under a name that gives it its output's language.
+    pub fn write_preview(
+        &self,
+        sources: &Sources,
+        source: &Path,
+        preview: &Preview,
+    ) -> Result<PathBuf> {
+        let mut inner = self.inner();
+        let path = match inner.previews.get(source) {
+            Some(path) => path.clone(),
+            None => inner.place(source, &preview_name(preview))?,
+        };
+        inner.previews.insert(source.into(), path.clone());
+        let text = preview_text(sources, preview);
+        // An editor reloads the file each time that it is written.
+        if std::fs::read(&path).ok().as_ref() != Some(&text) {
+            write_file(&path, &text)?;
+        }
+        Ok(path)
+    }
+
+    pub fn previewed(&self) -> Vec<PathBuf> {
+        self.inner().previews.keys().cloned().collect()
+    }
+
+    /// Stops refreshing a preview that the editor has closed.
+    pub fn close(&self, path: &Path) {
+        self.inner().previews.retain(|_, preview| preview != path);
+    }
+
+    pub fn unpack(&self, file: &File) -> Result<PathBuf> {
+        let path = self.inner().place(&(&file.path, &file.bytes), &file.path)?;
+        if !path.exists() {
+            write_file(&path, &file.bytes)?;
+            let protect = |metadata: std::fs::Metadata| {
+                let mut permissions = metadata.permissions();
+                permissions.set_readonly(true);
+                std::fs::set_permissions(&path, permissions)
+            };
+            path.metadata()
+                .and_then(protect)
+                .map_err(|error| format!("cannot protect {}: {error}", path.display()))?;
+        }
+        Ok(path)
+    }
+
+    pub fn remove(&self) {
+        *self.inner() = Inner::default();
+    }
+}
+
+impl Inner {
+    /// A path with the last part of `name`, in a folder that is `key`'s alone.
+    fn place(&mut self, key: &(impl Hash + ?Sized), name: &Path) -> Result<PathBuf> {
+        let folder = match self.folder.take() {
+            Some(folder) => folder,
+            None => private_folder()
+                .map_err(|error| format!("cannot make a temporary folder: {error}"))?,
+        };
+        let mut hasher = DefaultHasher::new();
+        key.hash(&mut hasher);
+        let name = name.file_name().unwrap_or("preview".as_ref());
+        Ok(self.folder.insert(folder).path().join(format!("{:x}", hasher.finish())).join(name))
+    }
+}
+
+/// Previews hold secrets, so no other user may look in.
+fn private_folder() -> std::io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("helm-layers-").tempdir()
+}
+
+fn preview_name(preview: &Preview) -> PathBuf {
+    match (&preview.outputs[..], &preview.target) {
+        ([only], _) => only.path.as_str().into(),
+        (_, Some(target)) => format!("{}.yaml", target.label).into(),
+        _ => "preview.yaml".into(),
+    }
+}
+
+/// A lone output stands as it is. Several get a heading each, and a failure comes first.
+fn preview_text(sources: &Sources, preview: &Preview) -> Vec<u8> {
+    let mut text = Vec::new();
+    if let Some(problem) = &preview.error {
+        text.extend(
+            show::problem(sources, problem)
+                .lines()
+                .flat_map(|line| format!("# stale: {line}\n").into_bytes()),
+        );
+    }
+    let target = preview.target.as_ref().map(|target| target.name()).unwrap_or_default();
+    for output in &preview.outputs {
+        if preview.outputs.len() > 1 {
+            let gap = if text.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
+            text.extend(format!("{gap}---\n# {target}: {}\n", output.path).bytes());
+        }
+        text.extend_from_slice(&output.text);
+    }
+    text
+}

@@ -1,0 +1,76 @@
+//! The work that follows each change in the background: diagnostics, and open preview files.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use analysis::LastGood;
+use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
+
+use super::server::Server;
+use super::state::View;
+use super::to_lsp;
+
+/// Lets the requests that follow an edit have the cores first.
+const DELAY: Duration = Duration::from_millis(30);
+
+/// For each URI, the document's version if it is open, and its diagnostics.
+type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
+
+pub async fn keep_current(server: Server) {
+    let mut published = Published::new();
+    loop {
+        server.changed.notified().await;
+        tokio::time::sleep(DELAY).await;
+        let view = {
+            let state = server.state();
+            let mut view = state.view.clone();
+            view.snapshot.cancelled = state.superseded.clone();
+            view
+        };
+        let last_good = server.last_good.clone();
+        let Ok(Some(current)) =
+            tokio::task::spawn_blocking(move || refresh(&view, &last_good)).await
+        else {
+            continue;
+        };
+
+        let cleared = published
+            .keys()
+            .filter(|uri| !current.contains_key(*uri))
+            .map(|uri| (uri.clone(), (None, Vec::new())));
+        let changed = current.iter().filter(|(uri, entry)| published.get(*uri) != Some(entry));
+        for (uri, (version, diagnostics)) in cleared
+            .chain(changed.map(|(uri, entry)| (uri.clone(), entry.clone())))
+            .collect::<Vec<_>>()
+        {
+            server.client.publish_diagnostics(Uri(uri), diagnostics, version).await;
+        }
+        published = current;
+    }
+}
+
+/// Gives `None` if a newer change has come in the meantime.
+fn refresh(view: &View, last_good: &LastGood) -> Option<Published> {
+    let snapshot = &view.snapshot;
+    snapshot.index();
+    for source in view.mirror.previewed() {
+        let preview = analysis::preview(snapshot, last_good, &source, None);
+        if !snapshot.is_cancelled() {
+            // The next change tries again, and the editor still has the text that it had.
+            _ = view.mirror.write_preview(&snapshot.sources, &source, &preview);
+        }
+    }
+    let open: Vec<_> = view.documents.keys().cloned().collect();
+    let mut current: Published = view
+        .documents
+        .values()
+        .map(|document| (document.uri.0.clone(), (Some(document.version), Vec::new())))
+        .collect();
+    for (uri, diagnostic) in analysis::diagnostics(snapshot, last_good, &open)
+        .into_iter()
+        .filter_map(|found| to_lsp::diagnostic(view, found))
+    {
+        current.entry(uri.0).or_default().1.push(diagnostic);
+    }
+    (!snapshot.is_cancelled()).then_some(current)
+}

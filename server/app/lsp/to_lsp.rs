@@ -1,0 +1,80 @@
+//! Builds what the client gets.
+
+use std::path::Path;
+
+use chart::File;
+use chart::sources::Storage;
+use tower_lsp_server::gen_lsp_types::{self as lsp, Location, Range, Uri};
+use values::Span;
+
+use super::state::View;
+
+pub fn uri(path: &Path) -> Option<Uri> {
+    Some(Uri(url::Url::from_file_path(path).ok()?.into()))
+}
+
+/// An open file keeps the URI that the client gave it. A packed one is unpacked to a read-only copy.
+pub fn file_uri(view: &View, file: &File) -> Option<Uri> {
+    match file.storage {
+        Storage::Argument => None,
+        Storage::Packed => uri(&view.mirror.unpack(file).ok()?),
+        Storage::Disk => {
+            let is_this_file =
+                |path: &Path| view.snapshot.sources.read(path).is_ok_and(|open| open.id == file.id);
+            let open = view.documents.iter().find(|(path, _)| is_this_file(path));
+            open.map(|(_, document)| document.uri.clone()).or_else(|| uri(&file.path))
+        }
+    }
+}
+
+pub fn range(view: &View, span: Span) -> Option<Range> {
+    let file = view.snapshot.sources.file(span.file)?;
+    let [start, end] =
+        [span.start, span.end].map(|offset| view.encoding.position(file.lines(), offset as usize));
+    Some(Range::new(start, end))
+}
+
+pub fn location(view: &View, span: Span) -> Option<Location> {
+    Some(Location::new(
+        file_uri(view, &*view.snapshot.sources.file(span.file)?)?,
+        range(view, span)?,
+    ))
+}
+
+pub fn hover(view: &View, hover: analysis::Hover) -> lsp::Hover {
+    let formats = view
+        .client
+        .text_document
+        .as_ref()
+        .and_then(|document| document.hover.as_ref()?.content_format.as_ref());
+    // The Markdown is written to read well as it stands, too.
+    let kind = match formats.is_some_and(|formats| !formats.contains(&lsp::MarkupKind::Markdown)) {
+        true => lsp::MarkupKind::PlainText,
+        false => lsp::MarkupKind::Markdown,
+    };
+    let contents = lsp::Contents::MarkupContent(lsp::MarkupContent { kind, value: hover.markdown });
+    lsp::Hover { contents, range: hover.span.and_then(|span| range(view, span)) }
+}
+
+pub fn diagnostic(view: &View, found: analysis::Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
+    let Location { uri, range } = location(view, found.span)?;
+    let related = |(span, message)| {
+        Some(lsp::DiagnosticRelatedInformation { location: location(view, span)?, message })
+    };
+    let related: Vec<_> = found.related.into_iter().filter_map(related).collect();
+    let diagnostic = lsp::Diagnostic {
+        range,
+        severity: Some(match found.severity {
+            analysis::Severity::Error => lsp::DiagnosticSeverity::Error,
+            analysis::Severity::Warning => lsp::DiagnosticSeverity::Warning,
+        }),
+        source: Some("helm-layers".into()),
+        message: lsp::Message::String(found.message),
+        related_information: Some(related).filter(|related| !related.is_empty()),
+        code: None,
+        code_description: None,
+        tags: None,
+        data: None,
+    };
+    Some((uri, diagnostic))
+}

@@ -1,0 +1,169 @@
+//! A small LSP client over a child process's pipes, for tests and the benchmark.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Client {
+    pub process: Child,
+    input: ChildStdin,
+    output: Receiver<Json>,
+    /// What the server sent unasked, oldest first.
+    inbox: VecDeque<Json>,
+    next_id: i64,
+    pub capabilities: Json,
+}
+
+pub fn uri(path: &Path) -> String {
+    url::Url::from_file_path(path).unwrap().into()
+}
+
+impl Client {
+    /// `extra` holds further fields of the `initialize` request.
+    pub fn start(program: &Path, folders: &[&Path], extra: Json) -> Client {
+        let mut process = Command::new(program)
+            .arg("serve")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (input, mut reader) =
+            (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
+        let (sender, output) = mpsc::channel();
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| read_message(&mut reader))
+                .try_for_each(|message| sender.send(message))
+        });
+        let mut client = Client {
+            process,
+            input,
+            output,
+            inbox: VecDeque::new(),
+            next_id: 0,
+            capabilities: Json::Null,
+        };
+
+        let listed: Vec<Json> =
+            folders.iter().map(|folder| json!({"uri": uri(folder), "name": "folder"})).collect();
+        let mut params = json!({"processId": null, "rootUri": folders.first().map(|folder| uri(folder)), "workspaceFolders": listed, "capabilities": {}});
+        params.as_object_mut().unwrap().extend(extra.as_object().cloned().unwrap_or_default());
+        client.capabilities = client.request("initialize", params)["capabilities"].take();
+        client.notify("initialized", json!({}));
+        client
+    }
+
+    fn send(&mut self, mut message: Json) {
+        message["jsonrpc"] = json!("2.0");
+        message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
+        let body = message.to_string();
+        self.input
+            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
+            .unwrap();
+    }
+
+    pub fn notify(&mut self, method: &str, params: Json) {
+        self.send(json!({"method": method, "params": params}));
+    }
+
+    pub fn request(&mut self, method: &str, params: Json) -> Json {
+        self.next_id += 1;
+        let id = self.next_id;
+        self.send(json!({"id": id, "method": method, "params": params}));
+        let mut response =
+            self.wait_for(|message| message["id"] == id && message["method"].is_null());
+        assert!(response["error"].is_null(), "{method}: {response}");
+        response["result"].take()
+    }
+
+    /// The first message that fits. Every request of the server is granted, and gets its last choice.
+    pub fn wait_for(&mut self, fits: impl Fn(&Json) -> bool) -> Json {
+        if let Some(position) = self.inbox.iter().position(&fits) {
+            return self.inbox.remove(position).unwrap();
+        }
+        loop {
+            let message =
+                self.output.recv_timeout(PATIENCE).expect("the server sends nothing more");
+            if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
+                let result = match method {
+                    "window/showDocument" => json!({"success": true}),
+                    "window/showMessageRequest" => {
+                        json!(message["params"]["actions"].as_array().and_then(|all| all.last()))
+                    }
+                    "workspace/configuration" => json!([{}]),
+                    _ => Json::Null,
+                };
+                self.send(json!({"id": id, "result": result}));
+            }
+            if fits(&message) {
+                return message;
+            }
+            self.inbox.push_back(message);
+        }
+    }
+
+    pub fn open(&mut self, uri: &str, text: &str) {
+        self.notify(
+            "textDocument/didOpen",
+            json!({"textDocument": {"uri": uri, "languageId": "yaml", "version": 0, "text": text}}),
+        );
+    }
+
+    /// Replaces the text between two columns of a line.
+    pub fn edit(&mut self, uri: &str, line: usize, columns: std::ops::Range<usize>, text: &str) {
+        self.next_id += 1;
+        let range = json!({"start": {"line": line, "character": columns.start}, "end": {"line": line, "character": columns.end}});
+        let document = json!({"uri": uri, "version": self.next_id});
+        self.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": [{"range": range, "text": text}]}),
+        );
+    }
+
+    pub fn at(&mut self, method: &str, uri: &str, (line, character): (usize, usize)) -> Json {
+        self.request(method, json!({"textDocument": {"uri": uri}, "position": {"line": line, "character": character}}))
+    }
+
+    pub fn preview(&mut self, uri: &str) -> Json {
+        self.request("helmLayers/preview", json!({"textDocument": {"uri": uri}}))
+    }
+
+    /// Waits until the diagnostics of `uri` are as wanted, and drops what came before.
+    pub fn diagnostics(&mut self, uri: &str, wanted: impl Fn(&[Json]) -> bool) -> Json {
+        let is_about = |message: &Json| {
+            message["method"] == "textDocument/publishDiagnostics"
+                && message["params"]["uri"] == uri
+        };
+        loop {
+            let found = self.wait_for(is_about)["params"]["diagnostics"].take();
+            if wanted(found.as_array().unwrap()) {
+                return found;
+            }
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        // The process may have ended already.
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+fn read_message(reader: &mut impl BufRead) -> Option<Json> {
+    let headers: Vec<String> =
+        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length =
+        headers.iter().find_map(|header| header.strip_prefix("Content-Length: ")?.parse().ok())?;
+    let mut body = vec![0; length];
+    reader.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
+}

@@ -1,0 +1,70 @@
+//! A temporary repository to run the binary in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_helm-layers");
+
+pub struct Scratch {
+    pub root: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    /// In `files`, a line `-- path` starts a file.
+    pub fn new(files: &str) -> Scratch {
+        let folder = tempfile::tempdir().unwrap();
+        let scratch = Scratch { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        for file in format!("\n{}", files.trim_end()).split("\n-- ").skip(1) {
+            let (name, text) = file.split_once('\n').unwrap_or((file, ""));
+            scratch.write(name, format!("{text}\n"));
+        }
+        scratch
+    }
+
+    pub fn copy_of(folder: &Path) -> Scratch {
+        let scratch = Scratch::new("");
+        copy(folder, &scratch.root);
+        scratch
+    }
+
+    pub fn of_fixture(name: &str) -> Scratch {
+        Scratch::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Packs the chart in the folder `chart` into the archive `to`.
+    pub fn package(&self, chart: &str, to: &str) {
+        let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(
+            Vec::new(),
+            flate2::Compression::fast(),
+        ));
+        archive.append_dir_all(Path::new(chart).file_name().unwrap(), self.path(chart)).unwrap();
+        self.write(to, archive.into_inner().unwrap().finish().unwrap());
+    }
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy(&from, &to);
+        } else {
+            fs::copy(from, to).unwrap();
+        }
+    }
+}
