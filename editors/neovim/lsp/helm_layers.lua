@@ -1,0 +1,10 @@
+-- The server's configuration, in the format of `vim.lsp.enable` and nvim-lspconfig.
+
+---@type vim.lsp.Config
+return {
+  cmd = { 'helm-layers', 'serve' },
+  filetypes = { 'helm', 'yaml', 'yaml.helm-values' },
+  -- Groups lie beside the charts, so a chart is the root only where nothing wider is marked.
+  root_markers = { 'helm-layers.yaml', '.git', 'Chart.yaml' },
+  settings = { helmLayers = vim.empty_dict() },
+}

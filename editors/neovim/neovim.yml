@@ -1,0 +1,5 @@
+# Tells selene of Neovim's one global.
+base: lua51
+globals:
+  vim:
+    any: true
