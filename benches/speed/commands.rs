@@ -1,0 +1,68 @@
+//! Times whole processes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::inputs::Input;
+use crate::scratch::BINARY;
+use crate::{Options, Timing, timed};
+
+pub fn time(options: &Options, input: &Input) {
+    let out = input.repository.path("out");
+    let measure = |program: &Path, line: &str| {
+        Timing::of(options.runs, || {
+            // It does not exist before the first run.
+            _ = fs::remove_dir_all(&out);
+            let mut command = Command::new(program);
+            command
+                .args(line.split(' '))
+                .current_dir(&input.repository.root)
+                .env("KUBECONFIG", "")
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            timed(|| {
+                assert!(
+                    command.status().unwrap().success(),
+                    "{} {line} failed on {}",
+                    program.display(),
+                    input.name
+                )
+            })
+        })
+    };
+    let ours = |line: &str| measure(BINARY.as_ref(), line);
+
+    let helm = options
+        .helm
+        .as_ref()
+        .filter(|_| input.groups.is_none())
+        .map(|helm| ("Helm", measure(helm, "template release-name .")));
+    ours("render preview .").report(input, "`render preview`", helm);
+    let key = crate::editor::first_key(input).1;
+    for (work, line) in [
+        ("explain", format!("explain {key}")),
+        ("values --blame", "values --blame".into()),
+        ("targets", "targets".into()),
+    ] {
+        ours(&line).report(input, &format!("`{work}`"), None);
+    }
+    let Some(groups) = &input.groups else { return };
+    for (work, subject) in [("merge-values", input.chart.as_str()), ("template", "charts")] {
+        let line = format!("{work} {subject} -p {groups} -o out");
+        let (timing, written) = (ours(&line), contents(&out));
+        let peer = options.atdtool.as_ref().map(|atdtool| ("atdtool", measure(atdtool, &line)));
+        assert!(written == contents(&out), "atdtool writes something else");
+        timing.report(input, &format!("`{work}`"), peer);
+    }
+    fs::remove_dir_all(out).unwrap();
+}
+
+fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let Ok(entries) = fs::read_dir(path) else {
+        return vec![(path.into(), fs::read(path).unwrap())];
+    };
+    let mut files: Vec<_> = entries.flat_map(|entry| contents(&entry.unwrap().path())).collect();
+    files.sort();
+    files
+}

@@ -1,0 +1,83 @@
+//! Times every feature through the command line and over LSP, on a small and a large input, beside
+//! the peers whose paths are given. `cargo bench -- --help` lists the options.
+
+#[path = "../../tests/support/client.rs"]
+mod client;
+mod commands;
+mod editor;
+mod inputs;
+#[path = "../../tests/support/scratch.rs"]
+mod scratch;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// Helm 4
+    #[arg(long)]
+    helm: Option<PathBuf>,
+    #[arg(long)]
+    atdtool: Option<PathBuf>,
+    #[arg(long)]
+    helm_ls: Option<PathBuf>,
+    /// A large plain chart, in place of a generated one; may be repeated
+    #[arg(long)]
+    chart: Vec<PathBuf>,
+    /// A folder with charts/ and values/default/ to multiply instances of, in place of the fixture
+    #[arg(long)]
+    tree: Option<PathBuf>,
+    #[arg(long, default_value_t = 20)]
+    runs: usize,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let options = Options::parse();
+    println!(
+        "| Input | Work | Median | 95th percentile | Peer | Its median | Ratio |\n|---|---|--:|--:|---|--:|--:|"
+    );
+    for input in inputs::all(&options) {
+        commands::time(&options, &input);
+        editor::time(&options, &input);
+    }
+}
+
+/// The durations of some runs, shortest first.
+struct Timing(Vec<Duration>);
+
+impl Timing {
+    /// One further run comes first, to warm the caches.
+    fn of(runs: usize, mut run: impl FnMut() -> Duration) -> Timing {
+        run();
+        let mut durations: Vec<Duration> = (0..runs).map(|_| run()).collect();
+        durations.sort();
+        Timing(durations)
+    }
+
+    fn milliseconds(&self, percentile: usize) -> f64 {
+        self.0[(self.0.len() * percentile).div_ceil(100) - 1].as_secs_f64() * 1000.0
+    }
+
+    fn report(&self, input: &inputs::Input, work: &str, peer: Option<(&str, Timing)>) {
+        let (median, slow) = (self.milliseconds(50), self.milliseconds(95));
+        let compared = peer.map_or(" | | ".into(), |(name, timing)| {
+            format!(
+                "{name} | {:.1} ms | {:.1}x",
+                timing.milliseconds(50),
+                timing.milliseconds(50) / median
+            )
+        });
+        println!("| {} | {work} | {median:.1} ms | {slow:.1} ms | {compared} |", input.name);
+    }
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
