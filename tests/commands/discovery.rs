@@ -194,7 +194,7 @@ fn the_configuration_overrides_discovery() {
     );
     assert_eq!(
         scratch.explained("image.tag apps/web --env no"),
-        ["\"1.10\"", "wins helm-layers.yaml:12 \"1.10\""]
+        ["\"1.10\"", "wins helm-layers.yaml:11 \"1.10\""]
     );
     assert_eq!(
         scratch.explained("host config/no.yaml")[..3],

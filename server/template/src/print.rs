@@ -79,6 +79,6 @@ mod tests {
 
     #[test]
     fn a_map_that_holds_itself_is_an_error() {
-        check_fails(r#"{{ $m := dict }}{{ set $m "m" $m }}"#, "deeper than the limit");
+        check_fails(r#"{{ $m := dict }}{{ set $m "m" $m }}"#, "nested more than the limit");
     }
 }
