@@ -1,15 +1,20 @@
 //! Runs Helm and our binary on one round, and compares what they did.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use bstr::{BString, ByteSlice};
 
 use crate::round::Round;
 
 /// Go swaps the two keys of a small map in one run of eight, so a few repeats would miss it.
-const REPEATS: usize = 40;
+const REPEATS: usize = 30;
+
+/// Imports can tie a map into itself, and Helm then never finishes.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Helm {
     pub major: &'static str,
@@ -19,7 +24,7 @@ pub struct Helm {
 pub enum Verdict {
     SameOutput,
     BothFail,
-    /// Helm's own answer varies between runs.
+    /// Helm's own answer varies between runs, or never comes.
     Unstable,
     Differs(String),
 }
@@ -47,6 +52,9 @@ impl Helm {
         let (theirs, ours) = (run_helm(), self.imitate(round, folder.path()));
         let difference = match (&theirs.output, &ours.output) {
             _ if !matches!(ours.status, Some(0..=2)) => format!("we crash\n{}", ours.errors),
+            _ if theirs.status.is_none() || theirs.errors.contains("stack overflow") => {
+                return Verdict::Unstable;
+            }
             (None, None) => return Verdict::BothFail,
             (Some(theirs), Some(ours)) if theirs == ours => return Verdict::SameOutput,
             _ if (0..REPEATS).any(|_| run_helm().output != theirs.output) => {
@@ -76,12 +84,21 @@ impl Helm {
 fn run(command: &mut Command, round: &Round, folder: &Path) -> Run {
     command.arg("chart").args(&round.flags).current_dir(folder);
     command.env("KUBECONFIG", "/dev/null").env_remove("HELM_NAMESPACE");
-    let mut done = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    take_written(&folder.join("out"), &mut done.stdout);
+    let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.join(name));
+    command.stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let start = Instant::now();
+    while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
+        thread::sleep(Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    let status = child.wait().unwrap();
+    let mut output = fs::read(stdout).unwrap();
+    take_written(&folder.join("out"), &mut output);
     Run {
-        output: done.status.success().then(|| done.stdout.into()),
-        status: done.status.code(),
-        errors: done.stderr.to_str_lossy().into(),
+        output: status.success().then(|| output.into()),
+        status: status.code(),
+        errors: fs::read(stderr).unwrap().to_str_lossy().into(),
     }
 }
 

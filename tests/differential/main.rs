@@ -62,7 +62,7 @@ fn compare(rules: &'static str, depth: usize, generate: fn(&mut Grammar, &Helm) 
             break;
         }
     }
-    println!("{rendered} printed the same, {failed} failed in both, {unstable} vary in Helm");
+    println!("{rendered} printed the same, {failed} failed in both, {unstable} have no one answer");
     assert_eq!(differences, 0, "some rounds differ from Helm");
     assert!(rendered + failed < 50 || rendered > failed, "most rounds must render");
 }
