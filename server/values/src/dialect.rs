@@ -18,6 +18,8 @@ pub struct Dialect {
     pub drops_null_defaults: bool,
     /// A user's null under a subchart's key passes the parent's defaults and reaches the subchart's.
     pub nulls_reach_subcharts: bool,
+    /// A null from an earlier `import-values` entry also lands in the map that a later one imports.
+    pub imports_write_nulls_back: bool,
     /// Each alias of a chart gets its own subcharts and dependency list; otherwise they are shared.
     pub aliases_copy_subcharts: bool,
 
@@ -67,6 +69,7 @@ impl Dialect {
         checks_api_version: true,
         drops_null_defaults: true,
         nulls_reach_subcharts: true,
+        imports_write_nulls_back: true,
         aliases_copy_subcharts: true,
         chart_is_map: true,
         capabilities: Capabilities {
@@ -94,6 +97,7 @@ impl Dialect {
         checks_api_version: false,
         drops_null_defaults: false,
         nulls_reach_subcharts: true,
+        imports_write_nulls_back: false,
         aliases_copy_subcharts: false,
         chart_is_map: false,
         capabilities: Capabilities {

@@ -175,7 +175,7 @@ impl Slots {
             fill(Node::empty_map(Origin::NONE), &self.tree(slot), Nulls::Keep, self.dialect)?;
         let wanted =
             entries.iter().flat_map(|entry| imports::take(&mut self.entries[*entry])).collect();
-        self.charts[slot].defaults = imports::apply(folded, wanted);
+        self.charts[slot].defaults = imports::apply(folded, wanted, self.dialect);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! `import-values`: maps of a subchart's defaults that become defaults of its parent.
 
 use values::merge::{Nulls, Rule};
-use values::{Content, Node, Origin, Step, ValuePath};
+use values::{Content, Dialect, Node, Origin, Step, ValuePath};
 
 use crate::Dependency;
 use crate::fields::text_of;
@@ -44,7 +44,7 @@ fn child_and_parent(import: &Node) -> Option<(String, String)> {
 }
 
 /// The parent's defaults with the imports beneath them. Among imports the first wins.
-pub fn apply(mut defaults: Node, imports: Vec<Import>) -> Node {
+pub fn apply(mut defaults: Node, imports: Vec<Import>, dialect: &Dialect) -> Node {
     let mut imported = Node::empty_map(Origin::NONE);
     // Helm imports the very map, so what a later import adds to it also shows where it came from.
     let mut shared: Vec<Import> = Vec::new();
@@ -57,15 +57,28 @@ pub fn apply(mut defaults: Node, imports: Vec<Import>) -> Node {
         let placed = to.iter().rev().fold(map.clone(), nest);
         // In place of an empty map Helm imports a new one.
         if !map.entries().is_empty() {
-            find_adopted(&imported, map, Import { from, to }, &mut shared);
+            find_adopted(
+                &imported,
+                map,
+                Import { from: from.clone(), to: to.clone() },
+                &mut shared,
+            );
         }
+        let before = imported.clone();
         imported.merge_over(&placed, Nulls::Keep, Rule::Import);
         for Import { from, to } in &shared {
-            if let (Some(grown), Some(source)) =
-                (imported.at(to).filter(|node| node.is_map()), defaults.at_mut(from))
-            {
-                source.content = grown.content.clone();
+            let tables = [&before, &imported].map(|tree| tree.at(to).and_then(Node::as_table));
+            if matches!(tables, [Some(old), Some(new)] if !old.is_same(new)) {
+                copy_map(&imported, to, &mut defaults, from);
             }
+        }
+        if dialect.imports_write_nulls_back
+            && let (Some(earlier), Some(source)) = (before.at(&to), defaults.at_mut(&from))
+        {
+            write_nulls(earlier, source);
+        }
+        for Import { from, to } in &shared {
+            copy_map(&defaults, from, &mut imported, to);
         }
     }
     defaults.merge_over(&imported, Nulls::Keep, Rule::Import);
@@ -84,5 +97,25 @@ fn find_adopted(imported: &Node, map: &Node, place: Import, shared: &mut Vec<Imp
             Import { from: place.from.child(step.clone()), to: place.to.child(step) },
             shared,
         );
+    }
+}
+
+fn copy_map(source: &Node, from: &[Step], target: &mut Node, to: &[Step]) {
+    if let (Some(map), Some(place)) = (source.at(from), target.at_mut(to))
+        && map.is_map()
+        && place.is_map()
+    {
+        place.content = map.content.clone();
+    }
+}
+
+/// Puts each null of `earlier` into `source`, wherever both have the map that holds it.
+fn write_nulls(earlier: &Node, source: &mut Node) {
+    for (key, node) in earlier.entries() {
+        if node.is_null() {
+            source.put(key.clone(), node.clone(), Rule::Import);
+        } else if let Some(inner) = source.get_mut(key) {
+            write_nulls(node, inner);
+        }
     }
 }

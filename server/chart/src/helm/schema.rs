@@ -74,7 +74,10 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
             compiler.use_loader(Box::new(Offline));
             formats::FORMATS.into_iter().for_each(|format| compiler.register_format(format));
             let mut compiled = Schemas::new();
-            let outcome = compiler.add_resource(LOCATION, document.clone()).and_then(|()| compiler.compile(LOCATION, &mut compiled));
+            let outcome = match compiler.add_resource(LOCATION, document.clone()) {
+                Ok(()) => compiler.compile(LOCATION, &mut compiled),
+                Err(error) => Err(error),
+            };
             match outcome {
                 Ok(index) => return Ok(Arc::new(Schema { compiled, index, start, patterns, unchecked })),
                 Err(CompileError::LoadUrlError { url, .. }) if drop_references(&mut document, &url) => {

@@ -148,6 +148,9 @@ mod tests {
             r#"{{ $a := dict "m" (dict "m" (dict "x" 1)) }}{{ merge $a $a $a.m }}"#,
             "map[m:map[m:map[x:1] x:1]]",
         );
-        check_fails(r#"{{ $m := dict }}{{ set $m "m" $m | deepCopy }}"#, "nested more than the limit");
+        check_fails(
+            r#"{{ $m := dict }}{{ set $m "m" $m | deepCopy }}"#,
+            "nested more than the limit",
+        );
     }
 }
