@@ -230,6 +230,11 @@ impl Record for Complex {
         self.0 != 0.0 || self.1 != 0.0
     }
 
+    /// JSON has no form for it, just as for NaN.
+    fn marshal(&self) -> Option<Value> {
+        Some(f64::NAN.into())
+    }
+
     fn display(&self) -> Option<Text> {
         let sign = if self.1.is_sign_negative() { "" } else { "+" };
         let [real, imaginary] = [self.0, self.1].map(values::float::shortest);
