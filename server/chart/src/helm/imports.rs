@@ -66,11 +66,8 @@ pub fn apply(mut defaults: Node, imports: Vec<Import>, dialect: &Dialect) -> Nod
         }
         let before = imported.clone();
         imported.merge_over(&placed, Nulls::Keep, Rule::Import);
-        for Import { from, to } in &shared {
-            let tables = [&before, &imported].map(|tree| tree.at(to).and_then(Node::as_table));
-            if matches!(tables, [Some(old), Some(new)] if !old.is_same(new)) {
-                copy_map(&imported, to, &mut defaults, from);
-            }
+        for Import { from, to } in shared.iter().filter(|it| differs(&before, &imported, &it.to)) {
+            copy_map(&imported, to, &mut defaults, from);
         }
         if dialect.imports_write_nulls_back
             && let (Some(earlier), Some(source)) = (before.at(&to), defaults.at_mut(&from))
@@ -81,8 +78,31 @@ pub fn apply(mut defaults: Node, imports: Vec<Import>, dialect: &Dialect) -> Nod
             copy_map(&defaults, from, &mut imported, to);
         }
     }
+    if dialect.imports_write_nulls_back {
+        spread_nulls(&defaults, &mut imported, &shared);
+    }
     defaults.merge_over(&imported, Nulls::Keep, Rule::Import);
     defaults
+}
+
+/// A parent's null over an imported map also shows in the other places that hold that map.
+fn spread_nulls(defaults: &Node, imported: &mut Node, shared: &[Import]) {
+    let (mut nulled, mut sources) = (imported.clone(), defaults.clone());
+    write_nulls(defaults, &mut nulled);
+    let (hit, others): (Vec<_>, Vec<_>) =
+        shared.iter().partition(|import| differs(imported, &nulled, &import.to));
+    for Import { from, to } in hit {
+        copy_map(&nulled, to, &mut sources, from);
+    }
+    for Import { from, to } in others {
+        copy_map(&sources, from, imported, to);
+    }
+}
+
+/// Whether the map at `path` has been written to since `old` was cloned.
+fn differs(old: &Node, new: &Node, path: &[Step]) -> bool {
+    let tables = [old, new].map(|tree| tree.at(path).and_then(Node::as_table));
+    matches!(tables, [Some(old), Some(new)] if !old.is_same(new))
 }
 
 /// Finds the maps at or below `map` that land where nothing has been imported yet.
