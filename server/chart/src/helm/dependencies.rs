@@ -171,11 +171,11 @@ impl Slots {
             self.import(subchart)?;
         }
         let Some(entries) = self.lists[self.charts[slot].list].clone() else { return Ok(()) };
-        let folded =
-            fill(Node::empty_map(Origin::NONE), &self.tree(slot), Nulls::Keep, self.dialect)?;
+        let tree = self.tree(slot);
+        let folded = fill(Node::empty_map(Origin::NONE), &tree, Nulls::Keep, self.dialect)?;
         let wanted =
             entries.iter().flat_map(|entry| imports::take(&mut self.entries[*entry])).collect();
-        self.charts[slot].defaults = imports::apply(folded, wanted, self.dialect);
+        self.charts[slot].defaults = imports::apply(folded, wanted, &tree, self.dialect);
         Ok(())
     }
 

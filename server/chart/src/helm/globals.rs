@@ -52,6 +52,22 @@ pub fn copy_shared(from: &Node, to: &mut Node) {
     }
 }
 
+/// Shows the whole tree a change at `path`, if that lies in a subchart's globals.
+pub fn share_change(values: &mut Node, tree: &Tree, path: &[Step]) {
+    let Some(depth) = path.iter().position(|step| *step == Step::key(GLOBAL)) else { return };
+    if !tree.mounts().iter().any(|(mount, _)| mount[..] == path[..depth]) {
+        return;
+    }
+    for depth in (0..depth).rev() {
+        if let (Some(section), Some(parent)) =
+            (values.at(&path[..=depth]).cloned(), values.at_mut(&path[..depth]))
+        {
+            copy_shared(&section, parent);
+        }
+    }
+    spread_shared(values, tree);
+}
+
 /// Shows earlier subcharts what later ones added to the shared maps.
 pub fn spread_shared(values: &mut Node, tree: &Tree) {
     let global = values.get(GLOBAL).cloned().unwrap_or(Node::empty_map(Origin::NONE));

@@ -3,6 +3,7 @@
 use values::merge::{Nulls, Rule};
 use values::{Content, Dialect, Node, Origin, Step, ValuePath};
 
+use super::{Tree, globals};
 use crate::Dependency;
 use crate::fields::text_of;
 
@@ -44,7 +45,7 @@ fn child_and_parent(import: &Node) -> Option<(String, String)> {
 }
 
 /// The parent's defaults with the imports beneath them. Among imports the first wins.
-pub fn apply(mut defaults: Node, imports: Vec<Import>, dialect: &Dialect) -> Node {
+pub fn apply(mut defaults: Node, imports: Vec<Import>, tree: &Tree, dialect: &Dialect) -> Node {
     let mut imported = Node::empty_map(Origin::NONE);
     // Helm imports the very map, so what a later import adds to it also shows where it came from.
     let mut shared: Vec<Import> = Vec::new();
@@ -68,11 +69,13 @@ pub fn apply(mut defaults: Node, imports: Vec<Import>, dialect: &Dialect) -> Nod
         imported.merge_over(&placed, Nulls::Keep, Rule::Import);
         for Import { from, to } in shared.iter().filter(|it| differs(&before, &imported, &it.to)) {
             copy_map(&imported, to, &mut defaults, from);
+            globals::share_change(&mut defaults, tree, from);
         }
         if dialect.imports_write_nulls_back
             && let (Some(earlier), Some(source)) = (before.at(&to), defaults.at_mut(&from))
         {
             write_nulls(earlier, source);
+            globals::share_change(&mut defaults, tree, &from);
         }
         for Import { from, to } in &shared {
             copy_map(&defaults, from, &mut imported, to);
