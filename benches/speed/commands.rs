@@ -1,12 +1,12 @@
 //! Times whole processes.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::inputs::Input;
 use crate::scratch::BINARY;
-use crate::{Options, Timing, timed};
+use crate::{Options, Timing, contents, timed};
 
 pub fn time(options: &Options, input: &Input) {
     let out = input.repository.path("out");
@@ -39,6 +39,7 @@ pub fn time(options: &Options, input: &Input) {
         .filter(|_| input.groups.is_none())
         .map(|helm| ("Helm", measure(helm, "template release-name .")));
     ours("render preview .").report(input, "`render preview`", helm);
+    ours("render preview . --blame").report(input, "`render preview --blame`", None);
     let key = crate::editor::first_key(input).1;
     for (work, line) in [
         ("explain", format!("explain {key}")),
@@ -56,13 +57,4 @@ pub fn time(options: &Options, input: &Input) {
         timing.report(input, &format!("`{work}`"), peer);
     }
     fs::remove_dir_all(out).unwrap();
-}
-
-fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let Ok(entries) = fs::read_dir(path) else {
-        return vec![(path.into(), fs::read(path).unwrap())];
-    };
-    let mut files: Vec<_> = entries.flat_map(|entry| contents(&entry.unwrap().path())).collect();
-    files.sort();
-    files
 }

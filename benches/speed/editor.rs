@@ -98,6 +98,7 @@ pub fn time(options: &Options, input: &Input) {
     for (work, method, place, compared) in [
         ("hover on a key", "textDocument/hover", &layer, None),
         ("hover on a read", "textDocument/hover", &template, peer),
+        ("output ranges of a key", "helmLayers/outputRanges", &layer, None),
         ("definition of a read", "textDocument/definition", &template, peer),
     ] {
         let ask = |client: &mut Client| {
@@ -118,6 +119,12 @@ pub fn time(options: &Options, input: &Input) {
         let ask = |client: &mut Client| assert_eq!(client.preview(&template.uri)["stale"], false);
         after_edit(ours, edited, &ask).report(input, work, None);
     }
+    let outputs = start(ours).preview(&layer.uri)["outputs"].take();
+    let first_line = json!({"textDocument": {"uri": layer.uri}, "path": outputs[0]["path"], "position": {"line": 1, "character": 0}});
+    let blame = |client: &mut Client| {
+        assert!(!client.request("helmLayers/blame", first_line.clone()).is_null())
+    };
+    after_edit(ours, &layer, &blame).report(input, "blame of a preview line", None);
     let (mut client, mut count) = (start(ours), 0);
     let diagnose = || {
         count += 1;

@@ -8,11 +8,17 @@ mod editor;
 mod inputs;
 #[path = "../../tests/support/scratch.rs"]
 mod scratch;
+mod tracing;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Parser;
+
+/// As in the binary, for what is timed in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 struct Options {
@@ -44,6 +50,7 @@ fn main() {
     for input in inputs::all(&options) {
         commands::time(&options, &input);
         editor::time(&options, &input);
+        tracing::time(&options, &input);
     }
 }
 
@@ -80,4 +87,13 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     let start = Instant::now();
     work();
     start.elapsed()
+}
+
+fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let Ok(entries) = fs::read_dir(path) else {
+        return vec![(path.into(), fs::read(path).unwrap())];
+    };
+    let mut files: Vec<_> = entries.flat_map(|entry| contents(&entry.unwrap().path())).collect();
+    files.sort();
+    files
 }

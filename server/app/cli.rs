@@ -4,6 +4,7 @@ mod arguments;
 mod atdtool;
 mod effective_values;
 mod explain;
+mod gutter;
 mod preview;
 mod report;
 mod selection;

@@ -3,6 +3,7 @@
 //! Handlers interleave at every await, so each changes the state or takes its snapshot before its
 //! first one. The work itself runs on other threads.
 
+mod blame;
 mod commands;
 mod documents;
 mod extensions;
@@ -33,6 +34,8 @@ pub fn serve(current_folder: PathBuf) -> ExitCode {
     let (service, socket) = LspService::build(|client| Server::new(client, current_folder))
         .custom_method("helmLayers/preview", Server::preview)
         .custom_method("helmLayers/targets", Server::targets)
+        .custom_method("helmLayers/blame", Server::blame)
+        .custom_method("helmLayers/outputRanges", Server::output_ranges)
         .finish();
     let server = service.inner().clone();
     let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);

@@ -14,12 +14,42 @@ fn explain_has_the_documented_shape() {
         layer("chart default", "charts/lobby/values.yaml", 6, "info", "overridden"),
         layer("global", "values/default/global.yaml", 4, "warn", "overridden"),
     ];
+    let outputs = [
+        json!({"path": "lobby/cfg/lobby_1.1.11.2.yaml", "line": 8, "resource": null, "field": null, "role": "value"}),
+    ];
     let notes = ["Chart defaults outrank `global.yaml`."];
     assert_eq!(
         found,
         [
-            json!({"target": "dev / lobby 1.1.11.2", "key": "log.level", "value": "debug", "layers": layers, "notes": notes})
+            json!({"target": "dev / lobby 1.1.11.2", "key": "log.level", "value": "debug", "layers": layers, "notes": notes, "outputs": outputs})
         ]
+    );
+}
+
+#[test]
+fn explain_says_where_a_value_ends_up() {
+    let shop = Scratch::of_fixture("shop");
+    let places = |key: &str| -> Vec<String> {
+        let item = shop.json(&format!("explain {key} --env prod")).swap_remove(0);
+        let place = |output: &serde_json::Value| {
+            ["role", "resource", "field"].map(|part| output[part].as_str().unwrap()).join(" ")
+        };
+        item["outputs"].as_array().unwrap().iter().map(place).collect()
+    };
+    let container = "spec.template.spec.containers[0]";
+    assert_eq!(
+        places("web.resources.requests.cpu")[0],
+        format!("value Deployment/release-name-web {container}.resources.requests.cpu")
+    );
+    assert_eq!(
+        places("web.image.tag")[0],
+        format!("condition Deployment/release-name-web {container}.image")
+    );
+    // Templates read a global through their own chart's copy.
+    assert_eq!(places("global.registry").len(), 4);
+    assert_eq!(
+        places("orders.global.registry"),
+        [format!("value StatefulSet/release-name-orders {container}.image")]
     );
 }
 

@@ -4,6 +4,7 @@ mod discovery;
 mod explaining;
 mod manual;
 mod previewing;
+mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod writing;

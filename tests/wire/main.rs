@@ -1,5 +1,6 @@
 //! The language server, over the wire.
 
+mod blame;
 #[path = "../support/client.rs"]
 mod client;
 mod disk;

@@ -35,7 +35,7 @@ pub fn definition(snapshot: &Snapshot, path: &Path, offset: usize) -> Vec<Span> 
 }
 
 /// For a key that ends up unset, the line that removed it, or else the highest that tried to set it.
-fn winner(resolved: &Resolved, key: &ValuePath) -> Option<Span> {
+pub fn winner(resolved: &Resolved, key: &ValuePath) -> Option<Span> {
     let explanation = explain(resolved, key);
     Some(explanation.decisive().or(explanation.rows.first())?.node.origin.key)
 }

@@ -3,6 +3,7 @@
 mod deploy;
 mod key;
 mod markdown;
+mod output;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,8 @@ mod tests;
 use std::path::Path;
 
 use values::Span;
+
+pub use output::of_output;
 
 use crate::Snapshot;
 use crate::explain::Sentence;

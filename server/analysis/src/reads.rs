@@ -11,8 +11,10 @@ pub struct Read {
     /// The expression that the evaluator reports, and the keys that lead from its value to this one.
     pub expression: Span,
     pub further: Vec<Step>,
-    /// Below the chart's own `.Values`, if the text alone tells.
-    pub path: Option<ValuePath>,
+    /// What the text alone tells.
+    pub known: Known,
+    /// The name of the define that it stands in.
+    pub define: Option<Span>,
     /// The branches that it stands in, outermost first.
     pub guards: Vec<Guard>,
 }
@@ -26,24 +28,53 @@ pub struct Guard {
     pub is_else: bool,
 }
 
+pub type Known = Option<Path>;
+
+#[derive(Clone, PartialEq)]
+pub struct Path {
+    pub base: Base,
+    pub steps: ValuePath,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Base {
+    /// The chart's own `.Values`.
+    Values,
+    /// What the file or define is given as its dot.
+    Argument,
+}
+
+impl Path {
+    fn of(base: Base) -> Known {
+        Some(Path { base, steps: ValuePath::default() })
+    }
+
+    fn join(&self, steps: &[Step]) -> Path {
+        Path { base: self.base, steps: self.steps.join(steps) }
+    }
+
+    fn child(&self, step: Step) -> Path {
+        self.join(&[step])
+    }
+}
+
 pub fn reads(template: &Template) -> Vec<Read> {
-    let mut finder = Finder { reads: Vec::new(), variables: Vec::new(), guards: Vec::new() };
-    for body in
-        [&template.body].into_iter().chain(template.defines.iter().map(|define| &define.body))
-    {
-        finder.variables.clear();
-        finder.block(body, &None);
+    let mut finder =
+        Finder { reads: Vec::new(), variables: Vec::new(), guards: Vec::new(), define: None };
+    let defines = template.defines.iter().map(|define| (Some(define.name.span), &define.body));
+    for (define, body) in [(None, &template.body)].into_iter().chain(defines) {
+        finder.variables = vec![("$".into(), Path::of(Base::Argument))];
+        finder.define = define;
+        finder.block(body, &Path::of(Base::Argument));
     }
     finder.reads
 }
-
-/// A path below `.Values`, or `None` for anything else.
-type Known = Option<ValuePath>;
 
 struct Finder {
     reads: Vec<Read>,
     variables: Vec<(Text, Known)>,
     guards: Vec<Guard>,
+    define: Option<Span>,
 }
 
 impl Finder {
@@ -161,10 +192,12 @@ impl Finder {
             operand.fields.iter().enumerate().filter(|(_, field)| !field.text.is_empty())
         {
             known = match known {
-                Some(path) if path.is_empty() && field.text == "AsMap" => Some(path),
-                Some(path) => Some(path.child(Step::Key(field.text.clone()))),
+                Some(path) if field.text == "AsMap" => Some(path),
                 // However a helper is handed the context, its `Values` are the chart's.
-                None => (field.text == "Values").then(ValuePath::default),
+                None | Some(Path { base: Base::Argument, .. }) if field.text == "Values" => {
+                    Path::of(Base::Values)
+                }
+                known => known.map(|path| path.child(Step::Key(field.text.clone()))),
             };
             self.add(field.span, operand.span_through(position + 1), Vec::new(), known.clone());
         }
@@ -179,7 +212,14 @@ impl Finder {
             .map(|(_, known)| known)
     }
 
-    fn add(&mut self, span: Span, expression: Span, further: Vec<Step>, path: Known) {
-        self.reads.push(Read { span, expression, further, path, guards: self.guards.clone() });
+    fn add(&mut self, span: Span, expression: Span, further: Vec<Step>, known: Known) {
+        self.reads.push(Read {
+            span,
+            expression,
+            further,
+            known,
+            define: self.define,
+            guards: self.guards.clone(),
+        });
     }
 }

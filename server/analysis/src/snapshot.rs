@@ -10,7 +10,7 @@ use chart::{Environment, LocalDependencies, Options, Resolved, Sources, Target, 
 use template::Chance;
 use values::{Dialect, Result};
 
-use crate::usage::{self, Use};
+use crate::usage::{self, Role, Use};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -131,11 +131,13 @@ impl Snapshot {
 
     /// The targets of one chart through which `path` can be shown, the usual one first.
     pub fn targets(&self, chosen: &Use, path: &Path) -> Result<Vec<Target>> {
-        chosen.targets(
-            &self.sources,
-            usage::role(&self.sources, path),
-            self.settings.instance.as_deref(),
-        )
+        // A library keeps the helpers of instances under `templates/` too.
+        let role = if path.starts_with(&chosen.chart) {
+            usage::role(&self.sources, path)
+        } else {
+            Role::Other
+        };
+        chosen.targets(&self.sources, role, self.settings.instance.as_deref())
     }
 
     pub fn options(&self, target: &Target) -> Options {

@@ -3,18 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use chart::groups::{Deploy, DeployEntry};
 use chart::{File, Resolved, Target};
+use template::Template;
 use values::formats::yaml::{Numbers, Reading};
 use values::{Node, Result, Route, Span, ValuePath};
 
-use crate::Snapshot;
-use crate::reads::{Read, reads};
+use crate::reads::{self, Base, Read, reads};
 use crate::sightings::{Seen, Sightings, sightings};
 use crate::usage::{Role, Use, role};
+use crate::{Snapshot, show};
 
 /// A parse that accepts whatever any layer may hold. Its keys are at the same places.
-const LENIENT: Reading =
+pub const LENIENT: Reading =
     Reading { numbers: Numbers::Float, refuses_duplicates: false, merges_documents: false };
 
 pub enum Symbol {
@@ -53,7 +55,7 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
     let Ok(file) = snapshot.sources.read(path) else { return Ok(None) };
     match role(&snapshot.sources, path) {
         Role::ReleaseTemplate | Role::InstanceTemplate => {
-            template_read(snapshot, path, file, offset)
+            template_read(snapshot, path, &file, file.template(), offset)
         }
         Role::Values => layer_key(snapshot, path, &file, offset),
         Role::Deploy => deploy_place(snapshot, path, &file, offset),
@@ -64,7 +66,7 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
 fn layer_key(
     snapshot: &Snapshot,
     path: &Path,
-    file: &File,
+    file: &Arc<File>,
     offset: usize,
 ) -> Result<Option<Symbol>> {
     let parses = [Reading { merges_documents: true, ..LENIENT }, LENIENT]
@@ -73,6 +75,15 @@ fn layer_key(
     let Some((span, written)) = parses.take(1).find_map(|values| key_at(&values, offset)) else {
         return Ok(None);
     };
+    if file.slice(span).contains_str("{{") {
+        // Blanks in place of the text before the string make its spans those of the file.
+        let source = [&vec![b' '; span.start as usize], file.slice(span)].concat();
+        if let Some(read) =
+            template_read(snapshot, path, file, &Template::parse(file.id, source.into()), offset)?
+        {
+            return Ok(Some(read));
+        }
+    }
     let mut homes = Vec::new();
     let mut failure = None;
     for chosen in snapshot.uses(path)? {
@@ -125,18 +136,25 @@ pub fn key_at(node: &Node, offset: usize) -> Option<(Span, ValuePath)> {
 fn template_read(
     snapshot: &Snapshot,
     path: &Path,
-    file: Arc<File>,
+    file: &Arc<File>,
+    template: &Template,
     offset: usize,
 ) -> Result<Option<Symbol>> {
-    let under_cursor = reads(file.template()).into_iter().filter(|read| read.span.touches(offset));
+    let under_cursor = reads(template).into_iter().filter(|read| read.span.touches(offset));
     let Some(read) = under_cursor.max_by_key(|read| read.span.start) else { return Ok(None) };
     let saw_it =
         |sightings: &Sightings| sightings.seen.iter().any(|seen| seen.span == read.expression);
-    let Some((chosen, target, sightings)) = target_running(snapshot, path, &file, saw_it)? else {
+    let Some((chosen, target, sightings)) = target_running(snapshot, path, file, saw_it)? else {
         return Ok(None);
     };
     let resolved = snapshot.resolve(&target)?;
-    Ok(Some(Symbol::Read(Box::new(TemplateRead { file, read, chosen, resolved, sightings }))))
+    Ok(Some(Symbol::Read(Box::new(TemplateRead {
+        file: file.clone(),
+        read,
+        chosen,
+        resolved,
+        sightings,
+    }))))
 }
 
 /// The target to show a template through. A library serves many, so for it this is the first whose
@@ -152,8 +170,9 @@ pub fn target_running(
     let mut tried = Vec::new();
     let mut failure = None;
     for chosen in snapshot.uses(path)?.into_iter().take(MAX_CHARTS_TRIED) {
-        let is_own =
-            path.starts_with(&chosen.chart) && !path.starts_with(chosen.chart.join("charts"));
+        let is_own = role(&snapshot.sources, path).is_template()
+            && path.starts_with(&chosen.chart)
+            && !path.starts_with(chosen.chart.join("charts"));
         for target in snapshot.targets(&chosen, path)?.into_iter().take(if is_own { 1 } else { 2 })
         {
             match sightings(snapshot, &target, file) {
@@ -198,26 +217,31 @@ impl TemplateRead {
 
     /// The keys that are read here: those that the evaluator saw, or else those that the text names.
     pub fn keys(&self, snapshot: &Snapshot) -> Vec<ValuePath> {
-        let keys: Vec<ValuePath> = match (self.seen().next(), &self.read.path) {
-            (Some(_), _) => self
-                .seen()
-                .filter_map(|seen| Some(seen.path.as_ref()?.join(&self.read.further)))
+        if self.seen().next().is_some() {
+            return show::distinct(
+                self.seen().filter_map(|seen| Some(seen.path.as_ref()?.join(&self.read.further))),
+            );
+        }
+        let patterns: Vec<ValuePath> = match &self.read.known {
+            None => Vec::new(),
+            Some(reads::Path { base: Base::Values, steps }) => self
+                .resolved
+                .scopes_of(&snapshot.sources, self.file.id)
+                .iter()
+                .map(|mount| mount.join(steps))
                 .collect(),
-            (None, None) => Vec::new(),
-            (None, Some(path)) => {
-                let expand = |mount: &ValuePath| {
-                    let pattern = mount.join(path);
-                    Some(self.resolved.values.expand(&pattern))
-                        .filter(|keys| !keys.is_empty())
-                        .unwrap_or(vec![pattern])
-                };
-                self.resolved
-                    .scopes_of(&snapshot.sources, self.file.id)
-                    .iter()
-                    .flat_map(expand)
-                    .collect()
+            // The branch did not run, but the define around it may have.
+            Some(reads::Path { base: Base::Argument, steps }) => {
+                let arguments =
+                    self.sightings.seen.iter().filter(|seen| Some(seen.span) == self.read.define);
+                arguments.filter_map(|argument| argument.key_below(steps)).collect()
             }
         };
-        crate::show::distinct(keys)
+        let expand = |pattern: ValuePath| {
+            Some(self.resolved.values.expand(&pattern))
+                .filter(|keys| !keys.is_empty())
+                .unwrap_or(vec![pattern])
+        };
+        show::distinct(show::distinct(patterns).into_iter().flat_map(expand))
     }
 }

@@ -43,6 +43,9 @@ pub enum Render {
 
 #[derive(Args)]
 pub struct Preview {
+    /// Show where each line comes from: its template, and its values with their layers
+    #[arg(long, conflicts_with = "output_dir")]
+    pub blame: bool,
     /// Render again whenever a file that was read changes
     #[arg(long)]
     pub watch: bool,

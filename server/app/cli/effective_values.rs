@@ -90,9 +90,10 @@ fn document(sources: &Sources, resolved: &Resolved, blame: bool) -> values::Resu
 
     // A comment may follow a leaf's last line, or the header of a literal block, and nothing else.
     let mut comments: std::collections::BTreeMap<usize, Span> = std::collections::BTreeMap::new();
-    for same in pieces.chunk_by(|a, b| a.cause.path() == b.cause.path()) {
+    for same in pieces.chunk_by(|a, b| a.cause.subject().path() == b.cause.subject().path()) {
         let leaf = same[0]
             .cause
+            .subject()
             .path()
             .and_then(|path| resolved.values.at(&path))
             .filter(|node| node.children().next().is_none());

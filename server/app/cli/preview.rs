@@ -11,11 +11,12 @@ use chart::sources::normalize;
 use chart::{Resolved, Sources, Target};
 use rayon::prelude::*;
 use serde::Serialize;
-use values::{FileId, Problem};
+use template::source_map::SourceMap;
+use values::{Cause, FileId, Problem};
 
 use super::arguments::{Format, Preview};
 use super::selection::{Reach, Selection, in_target};
-use super::{Failure, Outcome, report, terminal};
+use super::{Failure, Outcome, gutter, report, terminal};
 use crate::disk::{WatchedDisk, write_files};
 
 struct Render {
@@ -28,6 +29,8 @@ struct Item<'a> {
     target: String,
     path: &'a str,
     text: std::borrow::Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<Vec<gutter::Line>>,
 }
 
 pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
@@ -36,8 +39,9 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     let targets = selection.targets()?;
     let render = |target: &Target| -> values::Result<Render> {
         let resolved = selection.resolve(target)?;
-        let rendered =
-            chart::render(sources, &resolved, &selection.options(target), &mut Observer::default());
+        let observer =
+            &mut Observer { trace: arguments.blame.then(|| sources.trace(None)), cancelled: None };
+        let rendered = chart::render(sources, &resolved, &selection.options(target), observer);
         Ok(Render { resolved, rendered })
     };
     let mut problems = selection.missing_charts();
@@ -65,8 +69,12 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
         skip_tests: helm.skip_tests,
         show_only: helm.show_only.clone(),
     };
-    let printer =
-        Printer { sources, framing, only: single_template(sources, &selection.path, &renders) };
+    let printer = Printer {
+        sources,
+        framing,
+        blame: arguments.blame,
+        only: single_template(sources, &selection.path, &renders),
+    };
     // Half a deployment must not reach a pipe, so a failure prints nothing unless that is asked for.
     if problems.is_empty() || helm.debug {
         match (&arguments.output_dir, flags.format) {
@@ -107,6 +115,7 @@ fn single_template(sources: &Sources, path: &Path, renders: &[Render]) -> Option
 struct Printer<'a> {
     sources: &'a Sources,
     framing: Framing,
+    blame: bool,
     only: Option<FileId>,
 }
 
@@ -122,12 +131,17 @@ impl Printer<'_> {
     }
 
     fn json(&self, renders: &[Render]) -> Outcome {
-        let items = renders.iter().flat_map(|render| {
-            self.outputs(render).map(|output| Item {
-                target: render.resolved.target.name(),
-                path: &output.path,
-                text: output.text.to_str_lossy(),
-            })
+        let outputs: Vec<_> = renders
+            .iter()
+            .flat_map(|render| self.outputs(render).map(move |output| (render, output)))
+            .collect();
+        let items = outputs.into_par_iter().map(|(render, output)| Item {
+            target: render.resolved.target.name(),
+            path: &output.path,
+            text: output.text.to_str_lossy(),
+            lines: self.blame.then(|| {
+                gutter::json(self.sources, &output.text, &output.source_map(self.sources))
+            }),
         });
         terminal::print_json(&items.collect::<Vec<_>>())
     }
@@ -136,7 +150,7 @@ impl Printer<'_> {
         let is_alone = self.only.is_some()
             && renders.iter().flat_map(|render| self.outputs(render)).count() == 1;
         let mut text = Vec::new();
-        let mut section = |heading: Option<String>, body: &[u8]| {
+        let mut section = |heading: Option<String>, body: &[u8], cause: Option<&Cause>| {
             if let Some(heading) = heading {
                 let gap = if text.is_empty() {
                     ""
@@ -153,7 +167,17 @@ impl Printer<'_> {
                     .bytes(),
                 );
             }
-            text.extend_from_slice(body);
+            match self.blame {
+                true => text.extend(
+                    gutter::text(
+                        self.sources,
+                        body,
+                        &SourceMap::new(cause, body.len(), &self.sources.texts()),
+                    )
+                    .bytes(),
+                ),
+                false => text.extend_from_slice(body),
+            }
         };
         for render @ Render { resolved, rendered } in renders {
             let name = resolved.target.name();
@@ -163,14 +187,17 @@ impl Printer<'_> {
             {
                 let sections =
                     manifests::sections(self.sources, resolved, rendered, &self.framing)?;
-                section(
-                    (renders.len() > 1).then_some(name),
-                    &manifests::print(sections, resolved, &self.framing)?.bytes,
-                );
+                let (printed, cause) =
+                    manifests::print(sections, resolved, &self.framing)?.finish();
+                section((renders.len() > 1).then_some(name), &printed, cause.as_ref());
                 continue;
             }
             for output in self.outputs(render) {
-                section((!is_alone).then(|| format!("{name}: {}", output.path)), &output.text);
+                section(
+                    (!is_alone).then(|| format!("{name}: {}", output.path)),
+                    &output.text,
+                    output.cause.as_ref(),
+                );
             }
         }
         terminal::print(text)

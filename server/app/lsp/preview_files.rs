@@ -20,7 +20,13 @@ pub struct Mirror(Mutex<Inner>);
 struct Inner {
     folder: Option<TempDir>,
     /// For each source file, the preview that has been opened for it.
-    previews: BTreeMap<PathBuf, PathBuf>,
+    previews: BTreeMap<PathBuf, PreviewFile>,
+}
+
+struct PreviewFile {
+    path: PathBuf,
+    /// The line at which each output starts, and that output's path.
+    outputs: Vec<(u32, String)>,
 }
 
 impl Mirror {
@@ -37,11 +43,11 @@ impl Mirror {
     ) -> Result<PathBuf> {
         let mut inner = self.inner();
         let path = match inner.previews.get(source) {
-            Some(path) => path.clone(),
+            Some(known) => known.path.clone(),
             None => inner.place(source, &preview_name(preview))?,
         };
-        inner.previews.insert(source.into(), path.clone());
-        let text = preview_text(sources, preview);
+        let (text, outputs) = preview_text(sources, preview);
+        inner.previews.insert(source.into(), PreviewFile { path: path.clone(), outputs });
         // An editor reloads the file each time that it is written.
         if std::fs::read(&path).ok().as_ref() != Some(&text) {
             write_file(&path, &text)?;
@@ -53,9 +59,17 @@ impl Mirror {
         self.inner().previews.keys().cloned().collect()
     }
 
+    /// For a line of a preview file: the file that is previewed, the output, and the line in that.
+    pub fn output_at(&self, path: &Path, line: u32) -> Option<(PathBuf, String, u32)> {
+        let inner = self.inner();
+        let (source, preview) = inner.previews.iter().find(|(_, preview)| preview.path == path)?;
+        let (first, output) = preview.outputs.iter().rfind(|(first, _)| *first <= line)?;
+        Some((source.clone(), output.clone(), line - first))
+    }
+
     /// Stops refreshing a preview that the editor has closed.
     pub fn close(&self, path: &Path) {
-        self.inner().previews.retain(|_, preview| preview != path);
+        self.inner().previews.retain(|_, preview| preview.path != path);
     }
 
     pub fn unpack(&self, file: &File) -> Result<PathBuf> {
@@ -111,8 +125,8 @@ fn preview_name(preview: &Preview) -> PathBuf {
 }
 
 /// A lone output stands as it is. Several get a heading each, and a failure comes first.
-fn preview_text(sources: &Sources, preview: &Preview) -> Vec<u8> {
-    let mut text = Vec::new();
+fn preview_text(sources: &Sources, preview: &Preview) -> (Vec<u8>, Vec<(u32, String)>) {
+    let (mut text, mut starts) = (Vec::new(), Vec::new());
     if let Some(problem) = &preview.error {
         text.extend(
             show::problem(sources, problem)
@@ -126,7 +140,9 @@ fn preview_text(sources: &Sources, preview: &Preview) -> Vec<u8> {
             let gap = if text.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
             text.extend(format!("{gap}---\n# {target}: {}\n", output.path).bytes());
         }
+        starts
+            .push((text.iter().filter(|byte| **byte == b'\n').count() as u32, output.path.clone()));
         text.extend_from_slice(&output.text);
     }
-    text
+    (text, starts)
 }

@@ -16,7 +16,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::documents::Document;
 use super::position::Encoding;
 use super::state::{State, View};
-use super::{commands, from_lsp, to_lsp};
+use super::{blame, commands, from_lsp, to_lsp};
 use crate::disk::WatchedDisk;
 
 const SECTION: &str = "helmLayers";
@@ -245,6 +245,11 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.ask(move |view| {
+            if let Some(blame) = blame::in_preview_file(view, &params.text_document_position_params)
+            {
+                let markdown = analysis::hover_of_output(&view.snapshot.sources, &blame);
+                return Some(to_lsp::hover(view, analysis::Hover { span: None, markdown }));
+            }
             let (path, offset) = from_lsp::offset(view, &params.text_document_position_params)?;
             Some(to_lsp::hover(view, analysis::hover(&view.snapshot, &path, offset)?))
         })
@@ -256,10 +261,14 @@ impl LanguageServer for Server {
         params: DefinitionParams,
     ) -> Result<Option<DefinitionResponse>> {
         self.ask(move |view| {
-            let (path, offset) = from_lsp::offset(view, &params.text_document_position_params)?;
-            let places = analysis::definition(&view.snapshot, &path, offset).into_iter();
+            let at = &params.text_document_position_params;
+            let places = match blame::in_preview_file(view, at) {
+                Some(blame) => blame.destinations(),
+                None => from_lsp::offset(view, at)
+                    .map(|(path, offset)| analysis::definition(&view.snapshot, &path, offset))?,
+            };
             let locations: Vec<Location> =
-                places.filter_map(|span| to_lsp::location(view, span)).collect();
+                places.into_iter().filter_map(|span| to_lsp::location(view, span)).collect();
             (!locations.is_empty())
                 .then_some(DefinitionResponse::Definition(Definition::LocationList(locations)))
         })

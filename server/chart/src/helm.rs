@@ -11,7 +11,7 @@ use std::sync::Arc;
 use values::{Node, Step, ValuePath};
 
 pub(crate) use defaults::fill;
-pub(crate) use dependencies::configure;
+pub(crate) use dependencies::{configure, switch};
 
 use crate::{Chart, Dependency};
 

@@ -7,12 +7,14 @@ mod files_object;
 mod instance;
 pub mod manifests;
 mod release;
+mod switches;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
+use template::source_map::SourceMap;
 use template::{Evaluator, Library, Runtime, Trace};
 use values::{Cause, FileId, Problem, Result, Text};
 
@@ -33,6 +35,13 @@ pub struct Output {
     pub text: Vec<u8>,
     /// The cause of each part of the text, in a traced render.
     pub cause: Option<Cause>,
+}
+
+impl Output {
+    /// It is empty unless the render was traced.
+    pub fn source_map(&self, sources: &Sources) -> SourceMap {
+        SourceMap::new(self.cause.as_ref(), self.text.len(), &sources.texts())
+    }
 }
 
 #[derive(Default)]
@@ -70,6 +79,15 @@ pub fn render(
         None => release::render(sources, resolved, options, observer, &mut rendered),
     };
     rendered.errors.extend(outcome.err());
+    // An error in rendered text or in a `tpl` string carries a note in place of its true place, which only a trace knows.
+    if observer.trace.is_none() && rendered.errors.iter().any(|problem| !problem.notes.is_empty()) {
+        let mut tracing =
+            Observer { trace: Some(sources.trace(None)), cancelled: observer.cancelled };
+        let exact = render(sources, resolved, options, &mut tracing).errors;
+        if !exact.is_empty() {
+            rendered.errors = exact;
+        }
+    }
     rendered
 }
 
@@ -145,11 +163,18 @@ fn run(
     let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
     evaluator.trace = observer.trace.take();
     evaluator.cancelled = observer.cancelled;
+    let mut switches = rustc_hash::FxHashMap::default();
     for (member, file) in members.iter().zip(&files).filter(|(member, _)| !is_partial(&member.name))
     {
         let (draft, outcome) =
             evaluator.render(member.name.as_bytes(), contexts.for_template(member));
         let (text, cause) = draft.finish();
+        let cause = cause.and_then(|cause| {
+            let switches = switches
+                .entry(std::ptr::from_ref(member.tree))
+                .or_insert_with(|| switches::of_subchart(resolved, member.tree));
+            Cause::chosen(Some(cause), switches.clone())
+        });
         rendered.outputs.push(Output { path: member.name.clone(), template: file.id, text, cause });
         if let Err(problem) = outcome {
             rendered.fail(problem.or_at(values::Span::start_of(file.id)));

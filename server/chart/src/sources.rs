@@ -12,6 +12,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
+use template::Trace;
+use template::source_map::Texts;
 use values::{FileId, Problem, Result, Span, Text};
 
 pub use disk::{Disk, Entry, EntryKind, NoDisk, Stat};
@@ -119,6 +121,16 @@ impl Sources {
     /// The file that a span of this view names.
     pub fn file(&self, id: FileId) -> Option<Arc<File>> {
         lock(&self.view.files).get(&id).cloned()
+    }
+
+    pub fn texts(&self) -> Texts {
+        let sources = self.clone();
+        Arc::new(move |id| Some(sources.file(id)?.text().clone()))
+    }
+
+    /// Asks a render for causes, and for what it sees in the file to `watch`.
+    pub fn trace(&self, watch: Option<FileId>) -> Trace {
+        Trace { texts: self.texts(), watch, sightings: Vec::new() }
     }
 
     /// Makes a file of text that has none, such as a `--set` argument, so that spans can name it.

@@ -5,38 +5,25 @@ mod calls;
 mod expressions;
 mod fields;
 mod statements;
+mod tracing;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
-use values::cause::{Frame, Scope};
+use values::cause::Frame;
 use values::{Dialect, Draft, Problem, Result, Span, Text, Value};
 
 use crate::function::{Arguments, Body};
 use crate::{Chance, Library, Runtime, Template, functions};
 pub use addressed::Addressed;
+pub use tracing::{Sighting, Trace};
 
 /// Calls and loop turns in one render. The largest public charts need some tens of thousands.
 const MAX_STEPS: u64 = 10_000_000;
 /// Bytes of one file's output, or of one string.
 pub(crate) const MAX_TEXT: usize = 128 << 20;
-
-/// Asks for causes, and collects what the evaluator sees in one stretch of a template.
-#[derive(Default)]
-pub struct Trace {
-    pub watch: Option<Span>,
-    pub sightings: Vec<Sighting>,
-}
-
-/// One evaluation of a variable, a dot or a field.
-pub struct Sighting {
-    /// From the start of the operand to the end of the field.
-    pub span: Span,
-    pub value: Value,
-    pub frame: Option<Frame>,
-}
 
 /// The state of one render, which may run many files.
 pub struct Evaluator<'a> {
@@ -85,36 +72,13 @@ impl<'a> Evaluator<'a> {
             .find(name)
             .and_then(|found| self.run(&found.template, found.body(), context, &mut out));
         self.arguments.clear();
+        self.frame = None;
         (erase_no_value(out), outcome)
     }
 
     /// Whether the render was cancelled or ran out of steps, so that no further file can succeed.
     pub fn is_spent(&self) -> bool {
         self.steps > MAX_STEPS || self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed))
-    }
-
-    /// Runs `work` inside `scope`, which is only built for a trace.
-    #[inline]
-    fn within<T>(&mut self, scope: impl FnOnce() -> Scope, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.trace.is_some().then(|| {
-            let inner = Frame::new(scope(), self.frame.clone());
-            self.frame.replace(inner)
-        });
-        let result = work(self);
-        if let Some(outer) = outer {
-            self.frame = outer;
-        }
-        result
-    }
-
-    #[inline]
-    fn sight(&mut self, span: impl FnOnce() -> Span, value: &Value) {
-        if let Some(Trace { watch: Some(watch), sightings }) = &mut self.trace {
-            let span = span();
-            if span.file == watch.file && span.start <= watch.end && watch.start <= span.end {
-                sightings.push(Sighting { span, value: value.clone(), frame: self.frame.clone() });
-            }
-        }
     }
 
     /// Counts a call or a loop turn, which is all that can make a render long.

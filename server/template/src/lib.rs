@@ -11,6 +11,7 @@ pub mod print;
 mod regex;
 mod runtime;
 pub mod semver;
+pub mod source_map;
 mod spelling;
 pub mod syntax;
 #[cfg(test)]
@@ -23,9 +24,3 @@ pub use regex::respell_pattern;
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;
 pub use syntax::Template;
-
-/// Runs one level of a recursion that the input controls, on a larger stack if this one runs low.
-#[inline]
-fn deeper<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 8 << 20, work)
-}

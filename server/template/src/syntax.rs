@@ -67,6 +67,10 @@ pub struct Control {
     pub otherwise: Option<(Span, Block)>,
     /// The `end` action, or an empty span where it is missing.
     pub end: Span,
+    /// Variables that its blocks assign to or merge into, and that so depend on its condition.
+    pub changed_variables: Vec<Text>,
+    /// Its blocks hold a `break` or `continue` of a loop around it.
+    pub jumps: bool,
 }
 
 /// A `template` or `block` action.

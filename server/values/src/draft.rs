@@ -34,9 +34,7 @@ impl Draft {
 
     #[inline]
     fn add_piece(&mut self, start: usize, cause: Option<&Cause>, offset: Option<u32>) {
-        if let Some(cause) = cause
-            && start < self.bytes.len()
-        {
+        if let Some(cause) = cause {
             let range = start as u32..self.bytes.len() as u32;
             self.pieces.push(Piece { range, cause: cause.clone(), offset });
         }
@@ -51,7 +49,7 @@ impl Draft {
     pub fn truncate(&mut self, length: usize) {
         self.bytes.truncate(length);
         self.pieces
-            .truncate(self.pieces.partition_point(|piece| (piece.range.start as usize) < length));
+            .truncate(self.pieces.partition_point(|piece| piece.range.start as usize <= length));
         if let Some(last) = self.pieces.last_mut() {
             last.range.end = last.range.end.min(length as u32);
         }

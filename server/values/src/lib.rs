@@ -41,3 +41,9 @@ pub use value::{Data, Kind, Value};
 
 /// How deeply values may nest. It bounds every recursion over them, also in a map that holds itself.
 pub const MAX_DEPTH: usize = 500;
+
+/// Runs one level of a recursion that the input controls, on a larger stack if this one runs low.
+#[inline]
+pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, work)
+}

@@ -86,7 +86,7 @@ pub fn reasons(resolved: &Resolved, explanation: &Explanation) -> Vec<Sentence> 
     if let Some(winner) = decisive.filter(|row| row.outcome != Outcome::Deletes) {
         sentences.extend(replaced(winner, explanation));
         sentences.extend(route(resolved, winner, key));
-        sentences.extend(surprise(&winner.node, explanation));
+        sentences.extend(surprise(explanation));
     }
     if explanation.rows.is_empty() {
         sentences.extend(likely_spelling(resolved, key));
@@ -175,7 +175,11 @@ fn replaced(winner: &Row, explanation: &Explanation) -> Option<Sentence> {
         .rows
         .iter()
         .find(|row| row.outcome == Outcome::Overridden && row.rule != Rule::Null)?;
-    if loser.node.is_map() && !winner.node.is_map() && !loser.node.entries().is_empty() {
+    if loser.node.is_map()
+        && !winner.node.is_map()
+        && !winner.node.is_null()
+        && !loser.node.entries().is_empty()
+    {
         return Some(Sentence::new(format!(
             "Only maps merge; here {} replaces a map whole.",
             winner.node.described()
@@ -256,7 +260,7 @@ fn is_above(resolved: &Resolved, row: &Row, key: &ValuePath) -> bool {
         .any(|layer| layer.file() == row.node.origin.file() && key.starts_with(&layer.mount))
 }
 
-fn surprise(winner: &Node, explanation: &Explanation) -> Option<Sentence> {
+fn surprise(explanation: &Explanation) -> Option<Sentence> {
     match explanation.value.as_ref()?.content {
         Content::Float(number) if number.fract() == 0.0 && number.abs() >= 1e6 => Some(
             Sentence::new("A template prints it as ")
@@ -265,8 +269,8 @@ fn surprise(winner: &Node, explanation: &Explanation) -> Option<Sentence> {
                 .code("int")
                 .text("."),
         ),
-        Content::Null if winner.is_null() && explanation.rows.len() == 1 => {
-            Some(Sentence::new("This null has no value below it to remove, so it stays."))
+        Content::Null => {
+            Some(Sentence::new("This null stays, because it meets no default to remove."))
         }
         _ => None,
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chart::{Resolved, Sources};
 use values::merge::Outcome;
-use values::{Span, Value};
+use values::{Span, Value, ValuePath};
 
 use super::markdown;
 use crate::explain::{Explanation, Row, Sentence, elsewhere, explain};
@@ -134,4 +134,13 @@ pub fn value_and_source(sources: &Sources, explanation: &Explanation) -> [String
         .map_or("not set".into(), |node| markdown::code_cell(&show::brief(node)));
     let place = explanation.decisive().map(|row| show::short_place(sources, row.node.origin.key));
     [value, markdown::text(&place.unwrap_or_default())]
+}
+
+/// Some keys, each with its effective value and where that is set.
+pub fn table_of(sources: &Sources, resolved: &Resolved, title: &str, keys: &[ValuePath]) -> String {
+    let row = |key: &ValuePath| {
+        let [value, place] = value_and_source(sources, &explain(resolved, key));
+        [markdown::code_cell(&key.to_string()), value, place]
+    };
+    markdown::table([title, "value", ""], keys.iter().map(row), 8)
 }

@@ -138,8 +138,8 @@ fn a_loop_shows_each_element() {
             "dev",
             &[
                 "**`$room.size`** has 2 values",
-                "| `rooms[0].size` | `4` | dev/lobby.yaml:2 |",
-                "| `rooms[1].size` | `8` | dev/lobby.yaml:3 |",
+                "| `4` | `rooms[0].size` dev/lobby.yaml:2 |",
+                "| `8` | `rooms[1].size` dev/lobby.yaml:3 |",
             ],
         );
     }
@@ -152,6 +152,47 @@ fn a_branch_that_did_not_run_names_its_condition() {
         "default",
         &["**`port`** = `7000`", "This branch did not run: `.Values.tls` on line 1 is false."],
     );
+}
+
+#[test]
+fn a_helper_shows_each_value_with_its_caller_or_turn() {
+    let template = "-- charts/lobby/a.tpl\n{{ define \"h\" }}{{ .v$0alue }}{{ end }}\n{{ include \"h\" (dict \"value\" .Values.port) }}\n{{ include \"h\" (dict \"value\" (upper .Values.log.level)) }}";
+    let rows = [
+        "| from lobby/a.tpl:2 | `7000` | `port` lobby/values.yaml:3 |",
+        "| from lobby/a.tpl:3 | `INFO` | `log.level` |",
+    ];
+    check_says(template, "default", &rows);
+    check_says(
+        "-- charts/lobby/a.tpl\n{{ range list 5 6 }}{{ $0. }}{{ end }}",
+        "default",
+        &["| turn `0` | `5` |", "| turn `1` | `6` |"],
+    );
+}
+
+#[test]
+fn a_dead_branch_of_a_helper_resolves_through_its_argument() {
+    let helper = "-- charts/lobby/a.tpl\n{{ define \"h\" }}{{ if .log.off }}{{ .log.le$0vel }}{{ end }}{{ end }}";
+    let called = format!("{helper}{{{{ include \"h\" (dict \"log\" .Values.log) }}}}");
+    check_says(
+        &called,
+        "default",
+        &["**`log.level`** = `info`", "This branch did not run: `.log.off` on line 1 is false."],
+    );
+    check_says(helper, "default", &["This target never calls this helper."]);
+}
+
+#[test]
+fn a_read_inside_a_tpl_string_is_answered_in_the_values_file() {
+    for string in
+        ["'at {{ .Values.po$0rt }}'", "|\n  a\n  {{ with .Values }}{{ .po$0rt }}{{ end }}"]
+    {
+        for call in ["tpl .Values.motd .", "tpl (toYaml .Values.motd) ."] {
+            let changes = format!(
+                "-- values/dev/lobby.yaml\nmotd: {string}\n-- charts/lobby/a.tpl\n\n{{{{ {call} }}}}"
+            );
+            check_says(&changes, "dev", &["**`port`** = `7000`", "Called from lobby/a.tpl:2."]);
+        }
+    }
 }
 
 #[test]

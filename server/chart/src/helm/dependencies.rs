@@ -147,9 +147,9 @@ impl Slots {
         // At every depth Helm fills this chart's defaults in at the top of the whole tree's values.
         let values = fill(values.clone(), &self.tree(slot), Nulls::Delete, self.dialect)?;
         for &entry in &entries {
-            let switch = off_switch(&self.entries[entry], &values, mount);
-            self.entries[entry].enabled = switch.is_none();
-            let Some(switch) = switch else { continue };
+            let off = switch(&self.entries[entry], &values, mount).filter(|(enabled, _)| !enabled);
+            self.entries[entry].enabled = off.is_none();
+            let Some((_, switch)) = off else { continue };
             let name = &self.entries[entry].name;
             for off in subcharts.extract_if(.., |subchart| self.charts[*subchart].name == *name) {
                 let (chart, mount) = (self.charts[off].chart.clone(), mount.child(Step::key(name)));
@@ -198,9 +198,13 @@ impl Slots {
     }
 }
 
-/// The value that switches a dependency off, if one does. The first condition that is a boolean
-/// decides; without one, a false tag does, unless another tag is true.
-fn off_switch(dependency: &Dependency, values: &Node, mount: &ValuePath) -> Option<ValuePath> {
+/// Whether a dependency is on, and the value that decides that, if one does. The first condition
+/// that is a boolean decides; without one, a false tag does, unless another tag is true.
+pub fn switch(
+    dependency: &Dependency,
+    values: &Node,
+    mount: &ValuePath,
+) -> Option<(bool, ValuePath)> {
     let flag = |path: ValuePath| Some((values.at(&path)?.as_bool()?, path));
     let conditions =
         dependency.condition.trim().split(',').filter(|condition| !condition.is_empty());
@@ -209,6 +213,5 @@ fn off_switch(dependency: &Dependency, values: &Node, mount: &ValuePath) -> Opti
         .find_map(flag);
     let tags =
         dependency.tags.iter().flatten().filter_map(|tag| flag(ValuePath::of_keys(["tags", tag])));
-    let (enabled, path) = by_condition.or_else(|| tags.max_by_key(|(enabled, _)| *enabled))?;
-    (!enabled).then_some(path)
+    by_condition.or_else(|| tags.max_by_key(|(enabled, _)| *enabled))
 }

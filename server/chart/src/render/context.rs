@@ -27,6 +27,9 @@ impl<'a> Contexts<'a> {
     ) -> Contexts<'a> {
         let mut contexts = Contexts { resolved, charts: Vec::new() };
         let values = Value::thaw(&resolved.values, traced.then(|| Cause::root(&resolved.values)));
+        if traced {
+            super::switches::note_modules(resolved, &values);
+        }
         contexts.add(sources, &resolved.tree, values, cluster, traced);
         contexts
     }

@@ -1,17 +1,19 @@
 //! Splits a release's outputs into manifests, orders them, and frames them as Helm prints them.
 
 mod framing;
+mod invalid;
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use values::formats::yaml;
-use values::{Dialect, FileId, Problem, Result, Span};
+use values::{Dialect, Result};
 
 pub use framing::{Framing, Section, print, sections};
 
 use super::{Output, Rendered};
+use crate::Sources;
 use crate::fields::Fields;
 
 /// Kinds that others depend on install first. Unknown kinds follow, by name.
@@ -72,11 +74,11 @@ pub enum Role {
 }
 
 /// Fills in the documents of `rendered`, or its errors where one is not a manifest.
-pub(super) fn sort(rendered: &mut Rendered, dialect: &Dialect) {
+pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect) {
     let read = |(position, output): (usize, &Output)| -> Result<Vec<Document>> {
         let documents = split(&output.text, dialect).into_iter().map(|range| {
             read_head(&output.text[range.clone()], position, range.clone())
-                .map_err(|problem| invalid(problem, output, range.start))
+                .map_err(|problem| invalid::at_cause(sources, problem, output, range.start))
         });
         documents.filter_map(Result::transpose).collect()
     };
@@ -155,17 +157,4 @@ fn read_head(text: &[u8], output: usize, range: Range<usize>) -> Result<Option<D
         }
     }
     Ok(Some(document))
-}
-
-/// Turns a problem at a place in a document into one about the template that rendered it.
-fn invalid(mut problem: Problem, output: &Output, document_start: usize) -> Problem {
-    let offset = (document_start + problem.span.map_or(0, |span| span.start as usize))
-        .min(output.text.len());
-    let number = output.text[..offset].find_iter("\n").count();
-    let line = output.text.lines().nth(number).unwrap_or_default().as_bstr();
-    problem.message =
-        format!("{} does not render to a valid manifest: {}", output.path, problem.message);
-    problem.related.retain(|(span, _)| span.file != FileId::NONE);
-    problem.span = Some(Span::start_of(output.template));
-    problem.note(format!("line {} of the output is: {line}", number + 1))
 }

@@ -33,7 +33,7 @@ pub fn render(
         outcome = super::run(sources, resolved, &contexts, options, observer, rendered);
         rendered.outputs.retain(|output| !output.path.ends_with("NOTES.txt"));
         if outcome.is_ok() && rendered.errors.is_empty() {
-            manifests::sort(rendered, resolved.dialect);
+            manifests::sort(sources, rendered, resolved.dialect);
         }
     });
     rendered.errors.splice(0..0, findings.violations);

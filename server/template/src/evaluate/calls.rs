@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use values::cause::Scope;
+use values::cause::{Frame, Scope};
 use values::{Cause, Data, Draft, FileId, Problem, Result, Span, Text, Value};
 
 use super::statements::Place;
 use super::{Evaluator, erase_no_value};
+use crate::source_map::Flattener;
 use crate::syntax::Block;
 use crate::{Definition, Template, closest};
 
@@ -54,7 +55,7 @@ impl Evaluator<'_> {
         let outer_variables = std::mem::replace(&mut self.first_variable, self.variables.len());
         self.variables.push(("$".into(), context.clone()));
         self.depth += 1;
-        let outcome = crate::deeper(|| self.block(Place { template, dot: &context }, body, out));
+        let outcome = values::deeper(|| self.block(Place { template, dot: &context }, body, out));
         self.depth -= 1;
         self.variables.truncate(std::mem::replace(&mut self.first_variable, outer_variables));
         outcome.map(drop)
@@ -69,14 +70,15 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         self.step(span)?;
         let found = self.find(name).map_err(|problem| problem.or_at(span))?;
-        let call = || Scope::Call { span, name: name.clone() };
-        self.within(call, |this| this.run(&found.template, found.body(), context, out)).map_err(
-            |problem| match problem.span {
-                None => problem.or_at(span),
-                Some(_) if problem.related.len() >= MAX_CALLS_SHOWN => problem,
-                Some(_) => problem.related(span, format!("in `{name}`, included here")),
-            },
-        )
+        let run = |this: &mut Self| {
+            this.sight(|| found.span(), &context);
+            this.run(&found.template, found.body(), context, out)
+        };
+        self.within(|| Scope::Call { span }, run).map_err(|problem| match problem.span {
+            None => problem.or_at(span),
+            Some(_) if problem.related.len() >= MAX_CALLS_SHOWN => problem,
+            Some(_) => problem.related(span, format!("in `{name}`, included here")),
+        })
     }
 
     pub(super) fn include(&mut self, span: Span, name: &Text, context: Value) -> Result<Value> {
@@ -103,9 +105,6 @@ impl Evaluator<'_> {
         self.step(span)?;
         let parse = || Arc::new(Template::parse(FileId::NONE, source.clone()));
         let template = self.parsed_strings.entry(source.clone()).or_insert_with(parse).clone();
-        if let Some(problem) = template.problems(self.runtime.dialect).into_iter().next() {
-            return Err(leave_string(problem, source, span));
-        }
         // The string's defines hold for what it includes, and no longer.
         let overlays = self.overlays.len();
         if !template.defines.is_empty() {
@@ -115,11 +114,31 @@ impl Evaluator<'_> {
         }
         let mut out = Draft::default();
         let scope = || Scope::Tpl { span, source: source.clone(), cause };
-        let outcome =
-            self.within(scope, |this| this.run(&template, &template.body, context, &mut out));
+        let outcome = self.within(scope, |this| {
+            let parsed =
+                template.problems(this.runtime.dialect).into_iter().next().map_or(Ok(()), Err);
+            let outcome =
+                parsed.and_then(|()| this.run(&template, &template.body, context, &mut out));
+            outcome.map_err(|problem| this.place_in_files(problem, span))
+        });
         self.overlays.truncate(overlays);
         outcome.map_err(|problem| leave_string(problem, source, span))?;
         Ok(erase_no_value(out).into())
+    }
+
+    /// A trace knows where the running `tpl` string is written, unless that is in the `call` itself.
+    fn place_in_files(&self, mut problem: Problem, call: Span) -> Problem {
+        let Some(trace) = &self.trace else { return problem };
+        let mut flattener = Flattener::new(&trace.texts);
+        let call = flattener.locate(call, self.frame.as_ref().and_then(Frame::outer));
+        let details = &mut *problem;
+        for span in details.span.iter_mut().chain(details.related.iter_mut().map(|(span, _)| span))
+        {
+            *span = Some(flattener.locate(*span, self.frame.as_ref()))
+                .filter(|place| *place != call)
+                .unwrap_or(*span);
+        }
+        problem
     }
 }
 

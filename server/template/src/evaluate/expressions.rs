@@ -4,6 +4,7 @@ use values::{Cause, Data, Int, Kind, Problem, Record, Result, Span, Text, Value}
 
 use super::addressed::pass_by_value;
 use super::statements::Place;
+use super::tracing::result_cause;
 use super::{Evaluator, check_length};
 use crate::function::{Arguments, Body, Function, Type};
 use crate::syntax::{Name, Number, Operand, Pipeline, Term};
@@ -94,7 +95,7 @@ impl Evaluator<'_> {
             Term::Dot => place.dot.clone(),
             Term::Variable(name) => self.variable(name, span)?.clone(),
             Term::Function(function) => self.call(place, function, span, Tail::default())?,
-            Term::Group(pipeline) => crate::deeper(|| self.pipeline(place, pipeline))?,
+            Term::Group(pipeline) => values::deeper(|| self.pipeline(place, pipeline))?,
             Term::Nil => Value::NIL,
             Term::Bool(flag) => (*flag).into(),
             Term::Str(text) => text.clone().into(),
@@ -156,6 +157,10 @@ impl Evaluator<'_> {
         self.arguments.extend(tail.piped);
         self.arguments[first..].iter_mut().for_each(pass_by_value);
 
+        if self.trace.is_some() && function.name == "set" {
+            self.trace_set();
+        }
+
         let mut arguments = Arguments::new(&self.arguments[first..], &self.runtime);
         let result = match function.body {
             Body::Plain(body) => body(&mut arguments),
@@ -172,17 +177,18 @@ impl Evaluator<'_> {
             let context = self.arguments.pop().expect("the arity was checked");
             let cause = self.arguments.pop().and_then(|text| text.cause);
             return match function.body {
-                Body::Include => self.include(span, text, context),
+                Body::Include => self.include(span, text, context).map(|included| Value {
+                    cause: Cause::chosen(included.cause, Vec::from_iter(cause)),
+                    ..included
+                }),
                 _ => self.tpl(span, text, cause, context),
             };
         }
         if let Data::Str(text) = &value.data {
             check_length(text.len()).map_err(|problem| problem.or_at(span))?;
         }
-        if self.trace.is_some() && value.cause.is_none() {
-            value.cause = Cause::derived(
-                self.arguments[first..].iter().filter_map(|value| value.cause.clone()),
-            );
+        if self.trace.is_some() {
+            value.cause = result_cause(value.cause, Some(function), self.arguments[first..].iter());
         }
         self.arguments.truncate(first);
         Ok(value)

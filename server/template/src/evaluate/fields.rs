@@ -1,11 +1,12 @@
 //! Reads fields and calls methods.
 
 use bstr::ByteSlice;
-use values::{Cause, Data, Dialect, Map, MapType, Problem, Result, Text, Value};
+use values::{Data, Dialect, Map, MapType, Problem, Result, Text, Value};
 
 use super::Evaluator;
 use super::expressions::{Tail, not_a_function};
 use super::statements::Place;
+use super::tracing::{element_cause, result_cause};
 use crate::closest;
 use crate::function::{Arguments, Type};
 use crate::functions::element;
@@ -50,7 +51,7 @@ impl Evaluator<'_> {
                     return Err(not_a_function(place, operand.span));
                 }
                 let mut value = element(receiver, map, name);
-                value.cause = value.cause.or_else(|| receiver.cause.clone());
+                value.cause = element_cause(value.cause, &receiver.cause);
                 value
             }
             Data::Missing => {
@@ -94,8 +95,13 @@ impl Evaluator<'_> {
                 value
             }
         };
-        let sources = arguments.iter().chain([receiver]).filter_map(|value| value.cause.clone());
-        Ok(Value { cause: value.cause.or_else(|| Cause::derived(sources)), ..value })
+        if self.trace.is_none() {
+            return Ok(value);
+        }
+        Ok(Value {
+            cause: result_cause(value.cause, None, arguments.iter().chain([receiver])),
+            ..value
+        })
     }
 }
 

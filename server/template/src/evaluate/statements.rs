@@ -1,8 +1,9 @@
 //! Runs blocks: text, actions, branches and loops.
 
 use values::cause::{Link, Scope};
-use values::{Cause, Data, Draft, Int, Problem, Result, Span, Step, Value};
+use values::{Cause, Data, Draft, Int, Problem, Result, Step, Value};
 
+use super::tracing::whole_cause;
 use super::{Evaluator, check_length};
 use crate::print;
 use crate::syntax::{Block, Control, Item, Keyword, Template};
@@ -29,20 +30,34 @@ impl Evaluator<'_> {
             match item {
                 Item::Text(span) => {
                     out.bytes.extend_from_slice(place.template.text(*span));
-                    self.sign(out, start, *span, None)?;
+                    if self.trace.is_some() {
+                        let copied =
+                            Cause::new(Link::Copied { span: *span, frame: self.frame.clone() });
+                        out.attribute_copy(start, Some(&copied), 0);
+                    }
+                    check_length(out.bytes.len()).map_err(|problem| problem.or_at(*span))?;
                 }
                 Item::Action(span, pipeline) => {
                     let value = self.pipeline(place, pipeline)?;
                     if pipeline.variables.is_empty() {
-                        print::write_action(&mut out.bytes, &value)
-                            .map_err(|problem| problem.or_at(*span))?;
-                        self.sign(out, start, *span, value.cause)?;
+                        let printed = print::write_action(&mut out.bytes, &value)
+                            .and_then(|()| check_length(out.bytes.len()));
+                        printed.map_err(|problem| problem.or_at(*span))?;
+                        if self.trace.is_some() {
+                            self.trace_print(out, start, *span, value);
+                        }
                     }
                 }
                 Item::Control(control) => {
                     let variables = self.variables.len();
-                    let flow = crate::deeper(|| self.control(place, control, out))?;
+                    let subject = self.pipeline(place, &control.pipeline)?;
+                    let condition = self.trace.as_ref().and_then(|_| whole_cause(&subject));
+                    let flow =
+                        values::deeper(|| self.control(place, control, &subject, &condition, out))?;
                     self.variables.truncate(variables);
+                    if let Some(condition) = condition {
+                        self.trace_control(place.template, control, condition, out, start);
+                    }
                     if flow != Flow::Finished {
                         return Ok(flow);
                     }
@@ -60,25 +75,21 @@ impl Evaluator<'_> {
         Ok(Flow::Finished)
     }
 
-    /// Records that `span` wrote the output from `start` on.
-    #[inline]
-    fn sign(&self, out: &mut Draft, start: usize, span: Span, value: Option<Cause>) -> Result<()> {
-        if self.trace.is_some() {
-            let written = Cause::new(Link::Written { span, frame: self.frame.clone(), value });
-            out.attribute_copy(start, Some(&written), 0);
-        }
-        check_length(out.bytes.len()).map_err(|problem| problem.or_at(span))
-    }
-
-    fn control(&mut self, place: Place, control: &Control, out: &mut Draft) -> Result<Flow> {
-        let subject = self.pipeline(place, &control.pipeline)?;
-        let branch = || Scope::Branch { span: control.open, condition: subject.cause.clone() };
+    fn control(
+        &mut self,
+        place: Place,
+        control: &Control,
+        subject: &Value,
+        condition: &Option<Cause>,
+        out: &mut Draft,
+    ) -> Result<Flow> {
+        let branch = || Scope::Branch { span: control.open, condition: condition.clone() };
         match control.keyword {
-            Keyword::Range if self.range(place, control, &subject, out)? => {
+            Keyword::Range if self.range(place, control, subject, out)? => {
                 return Ok(Flow::Finished);
             }
             Keyword::If | Keyword::With if subject.is_true() => {
-                let dot = if control.keyword == Keyword::With { &subject } else { place.dot };
+                let dot = if control.keyword == Keyword::With { subject } else { place.dot };
                 return self
                     .within(branch, |this| this.block(Place { dot, ..place }, &control.body, out));
             }

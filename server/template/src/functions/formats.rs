@@ -145,7 +145,7 @@ fn read_json(text: Traced, shape: Shape) -> Value {
 }
 
 fn thaw(node: &Node, source: Traced) -> Value {
-    Value::thaw(node, source.cause.map(|cause| cause.parsed(node)))
+    Value::thaw(node, source.cause.map(|cause| cause.parsed(source.text, node)))
 }
 
 /// What a reading function returns, even when it fails.

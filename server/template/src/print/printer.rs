@@ -183,7 +183,7 @@ impl<'a> Printer<'a> {
             if position > 0 {
                 self.write(separator);
             }
-            crate::deeper(|| print(self, element))?;
+            values::deeper(|| print(self, element))?;
             check_length(self.out.len())?;
         }
         self.depth -= 1;

@@ -14,7 +14,7 @@ pub fn respell_pattern(pattern: &str) -> Result<String> {
 /// The crate's own printer would write `(?:a+)?` as `a+?`, which means something else.
 fn spell(expression: &Hir) -> String {
     let each = |parts: &[Hir]| parts.iter().map(spell).collect::<Vec<_>>();
-    crate::deeper(|| match expression.kind() {
+    values::deeper(|| match expression.kind() {
         HirKind::Repetition(repetition) => {
             let max = repetition.max.map_or(String::new(), |max| max.to_string());
             format!("(?:{}){{{},{max}}}", spell(&repetition.sub), repetition.min)

@@ -13,6 +13,8 @@ pub fn parse(file: FileId, source: Text) -> Template {
         source: &source,
         at: 0,
         variables: Vec::new(),
+        changes: Vec::new(),
+        jumps: 0,
         loops: 0,
         nesting: 0,
         lost: false,
@@ -167,11 +169,14 @@ impl Parser<'_> {
     }
 
     fn branches(&mut self, keyword: Keyword, open: Span, pipeline: Pipeline) -> Control {
-        let loops = self.loops;
+        let (loops, changes, jumps) = (self.loops, self.changes.len(), self.jumps);
         self.loops += usize::from(keyword == Keyword::Range);
         let mut body = Block::new();
         let closer = self.items(&mut body);
         self.loops = loops;
+        if keyword == Keyword::Range {
+            self.jumps = jumps;
+        }
         let (otherwise, end) = match closer {
             Some(Closer::End(end)) => (None, end),
             Some(Closer::Else(opening)) => {
@@ -180,7 +185,20 @@ impl Parser<'_> {
             }
             None => (None, self.missing_end(keyword.name(), open)),
         };
-        Control { keyword, open, pipeline, body, otherwise, end }
+        let mut changed_variables = self.changes.split_off(changes);
+        changed_variables.sort();
+        changed_variables.dedup();
+        self.changes.extend_from_slice(&changed_variables);
+        Control {
+            keyword,
+            open,
+            pipeline,
+            body,
+            otherwise,
+            end,
+            changed_variables,
+            jumps: self.jumps > jumps,
+        }
     }
 
     /// Gives the `else` action, its block and the `end` action.
@@ -281,6 +299,7 @@ impl Parser<'_> {
 
     fn jump(&mut self, keyword: &str, opening: Opening) -> Span {
         let span = self.close(opening);
+        self.jumps += 1;
         if self.loops == 0 {
             self.problems
                 .push(Problem::at(span, format!("`{keyword}` stands outside any `range`")));

@@ -1,7 +1,7 @@
 //! The parser's state, and its moves over the bytes of an action.
 
 use bstr::ByteSlice;
-use unicode_general_category::{GeneralCategory, get_general_category};
+use values::characters::{is_digit, is_letter};
 use values::{FileId, Problem, Span, Text};
 
 use super::Define;
@@ -16,6 +16,9 @@ pub struct Parser<'a> {
     pub at: usize,
     /// The variables in scope, apart from `$`.
     pub variables: Vec<Text>,
+    /// The variables changed so far, and the count of jumps so far in the current loop.
+    pub changes: Vec<Text>,
+    pub jumps: usize,
     pub loops: usize,
     pub nesting: usize,
     /// The current action has a syntax error, so the rest of it is skipped.
@@ -27,19 +30,6 @@ pub struct Parser<'a> {
 
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
-}
-
-fn is_word_character(character: char) -> bool {
-    use GeneralCategory::*;
-    matches!(
-        get_general_category(character),
-        UppercaseLetter
-            | LowercaseLetter
-            | TitlecaseLetter
-            | ModifierLetter
-            | OtherLetter
-            | DecimalNumber
-    )
 }
 
 impl<'a> Parser<'a> {
@@ -91,7 +81,9 @@ impl<'a> Parser<'a> {
                 break;
             }
             match bstr::decode_utf8(self.rest()) {
-                (Some(character), length) if is_word_character(character) => self.at += length,
+                (Some(character), length) if is_letter(character) || is_digit(character) => {
+                    self.at += length
+                }
                 _ => break,
             }
         }
@@ -140,7 +132,7 @@ impl<'a> Parser<'a> {
             self.at = self.source.len();
         }
         self.nesting += 1;
-        let parsed = crate::deeper(|| parse(self));
+        let parsed = values::deeper(|| parse(self));
         self.nesting -= 1;
         parsed
     }

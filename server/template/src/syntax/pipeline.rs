@@ -23,6 +23,7 @@ impl Parser<'_> {
                 self.fail(Problem::at(head.span, "only a function can follow `|`"));
             }
             span = span.to(last.span);
+            self.changes.extend(merged_into(&command).cloned());
             commands.push(command);
             self.eat(b"|");
             self.skip_space();
@@ -30,6 +31,8 @@ impl Parser<'_> {
         if commands.is_empty() {
             self.fail(self.unexpected("where a value belongs"));
         }
+        self.changes
+            .extend(variables.iter().filter(|_| assigns).map(|variable| variable.text.clone()));
         Pipeline { span, variables, assigns, commands }
     }
 
@@ -201,6 +204,23 @@ impl Parser<'_> {
         }
         self.fail(problem);
     }
+}
+
+/// The variable whose map a command changes in ways that no one entry accounts for.
+fn merged_into(command: &Command) -> Option<&Text> {
+    let [
+        Operand { term: Term::Function(function), .. },
+        Operand { term: Term::Variable(name), .. },
+        ..,
+    ] = &command[..]
+    else {
+        return None;
+    };
+    matches!(
+        function.name,
+        "merge" | "mergeOverwrite" | "mustMerge" | "mustMergeOverwrite" | "unset"
+    )
+    .then_some(name)
 }
 
 fn is_constant(operand: &Operand) -> bool {

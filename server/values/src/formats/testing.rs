@@ -43,7 +43,7 @@ pub fn attributions(write: Writer, text: &str) -> Vec<String> {
     let described = pieces.iter().map(|piece| {
         let part = bytes[piece.range.start as usize..piece.range.end as usize].escape_ascii();
         let offset = piece.offset.map(|offset| format!(" @{offset}")).unwrap_or_default();
-        format!("{part} <- {}{offset}", piece.cause.path().unwrap())
+        format!("{part} <- {}{offset}", piece.cause.subject().path().unwrap())
     });
     described.collect()
 }

@@ -1,7 +1,8 @@
 //! What `helm template` prints around the manifests, and which of them.
 
 use bstr::ByteSlice;
-use values::{Draft, Problem, Result};
+use values::cause::Link;
+use values::{Cause, Draft, Problem, Result, Span};
 
 use super::{Role, split};
 use crate::glob::{Flavor, Glob};
@@ -46,7 +47,7 @@ pub fn sections(
     framing: &Framing,
 ) -> Result<Vec<Section>> {
     let mut sections = Vec::new();
-    let mut add = |source: &str, is_hook, body: &[u8], cause, offset| {
+    let mut add = |source: &str, is_hook, body: &[u8], cause: Option<&Cause>, offset| {
         let mut text = Draft::default();
         text.bytes.extend_from_slice(format!("---\n# Source: {source}\n").as_bytes());
         text.copy(body, cause, offset);
@@ -55,7 +56,9 @@ pub fn sections(
     };
     if framing.include_crds {
         for (source, file) in crds(&resolved.tree) {
-            add(&source, false, &file.read(sources)?.bytes, None, 0);
+            let file = file.read(sources)?;
+            let cause = Cause::new(Link::File(Span::new(file.id, 0..file.bytes.len())));
+            add(&source, false, &file.bytes, Some(&cause), 0);
         }
     }
     for document in &rendered.documents {

@@ -29,7 +29,7 @@ impl Walk {
         self.depth = values::formats::descend(self.depth)?;
         self.elements += length;
         check_count(self.elements)?;
-        let result = crate::deeper(|| work(self));
+        let result = values::deeper(|| work(self));
         self.depth -= 1;
         result
     }

@@ -2,7 +2,7 @@
 
 use values::{Cause, List, ListType, Map, MapType, Problem, Result, Text, Value};
 
-use super::tracing::{Sourced, chosen, storing};
+use super::tracing::{Sourced, chosen, keyed, storing};
 use crate::function::{Function, Rest, function};
 use crate::functions::element;
 use crate::print::to_string;
@@ -24,7 +24,8 @@ pub const FUNCTIONS: &[Function] = &[
 fn dict(keys_and_values: &[Value]) -> Result<Map> {
     let (map, store) = (Map::default(), storing(keys_and_values));
     for pair in keys_and_values.chunks(2) {
-        map.insert(to_string(&pair[0])?, pair.get(1).map_or_else(|| Text::EMPTY.into(), &store));
+        let value = pair.get(1).map_or_else(|| Text::EMPTY.into(), &store);
+        map.insert(to_string(&pair[0])?, keyed(&pair[0], value));
     }
     Ok(map)
 }
@@ -76,12 +77,16 @@ fn cannot_dig(holder: &Value, key: &Text) -> Problem {
     }
 }
 
-fn set(Sourced(map, holder): Sourced<Map>, key: &Text, value: &Value) -> Result<Value> {
+fn set(
+    Sourced(map, holder): Sourced<Map>,
+    Sourced(key, name): Sourced<&Text>,
+    value: &Value,
+) -> Result<Value> {
     if map.is_nil() {
         let problem = Problem::new(format!("cannot add `{key}` to a nil map"));
         return Err(problem.help("set the map, or add `| default dict`"));
     }
-    map.insert(key.clone(), storing([holder])(value));
+    map.insert(key.clone(), keyed(name, storing([holder])(value)));
     Ok(Value::from(map).caused_by(holder.cause.clone()))
 }
 

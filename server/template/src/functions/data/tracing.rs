@@ -38,6 +38,13 @@ pub fn chosen<'a>(picked: &Value, deciders: impl IntoIterator<Item = &'a Value>)
     Value { data: picked.data.clone(), cause: Cause::chosen(picked.cause.clone(), conditions) }
 }
 
+/// `value` as a map holds it under `key`.
+#[inline]
+pub fn keyed(key: &Value, value: Value) -> Value {
+    let Some(key) = key.cause.clone() else { return value };
+    Value { data: value.data, cause: Some(Cause::new(Link::Entry { key, value: value.cause })) }
+}
+
 /// Prepares values to be held by a list or map that is made from `sources`.
 ///
 /// There, no value becomes a null. An element without a cause would take its holder's, and so be

@@ -92,7 +92,7 @@ impl Writer<'_> {
             if let Some(key) = key {
                 let start = self.out.bytes.len();
                 string(&mut self.out.bytes, key, self.style);
-                self.out.attribute(start, value.cause.as_ref().or(cause));
+                self.out.attribute(start, value.cause.as_ref().map(Cause::key).as_ref());
                 let colon: &[u8] = if self.style == Style::Pretty { b": " } else { b":" };
                 self.out.bytes.extend_from_slice(colon);
             }

@@ -1,12 +1,14 @@
 //! Reading TOML. It gives values and not nodes, since a node cannot hold a time.
 
+use std::sync::Arc;
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use toml_datetime::{Date, Datetime, Offset, Time};
 use toml_parser::lexer::TokenKind;
 
 use super::{LOCAL_DATE, LOCAL_DATETIME, LOCAL_TIME};
-use crate::cause::Link;
+use crate::cause::{Document, Link};
 use crate::formats::descend;
 use crate::{Cause, Dialect, List, ListType, Map, Problem, Result, Value};
 
@@ -25,7 +27,9 @@ pub fn read(
     time: &dyn Fn(Moment) -> Result<Value>,
 ) -> Result<Value> {
     let text = str::from_utf8(text).map_err(|_| "toml: the text is not valid UTF-8")?;
-    let reader = Reader { text, cause, dialect, time };
+    let document =
+        cause.map(|cause| Arc::new(Document { text: text.into(), cause: cause.clone() }));
+    let reader = Reader { text, document, dialect, time };
     let root = DeTable::parse(text).map_err(|error| {
         reader.error(error.span().map_or(0, |span| span.start), error.message())
     })?;
@@ -39,7 +43,7 @@ pub fn read(
 
 struct Reader<'a> {
     text: &'a str,
-    cause: Option<&'a Cause>,
+    document: Option<Arc<Document>>,
     dialect: &'a Dialect,
     time: &'a dyn Fn(Moment) -> Result<Value>,
 }
@@ -89,7 +93,13 @@ impl Reader<'_> {
             }
         };
         let range = span.start as u32..span.end as u32;
-        let cause = self.cause.map(|text| Cause::new(Link::Parsed { text: text.clone(), range }));
+        let parsed = |document| Link::Parsed {
+            document,
+            key: range.start..range.start + 1,
+            value: range,
+            text: None,
+        };
+        let cause = self.document.clone().map(parsed).map(Cause::new);
         Ok(value.caused_by(cause))
     }
 

@@ -130,7 +130,7 @@ impl Page<'_> {
         let inner = Place { lead: Lead::Indicator, indent, depth: descend(place.depth)?, ..place };
         for (position, item) in items.iter().enumerate() {
             self.start_element(position, indent, place);
-            self.token("-", item.cause.as_ref().or(place.cause));
+            self.token("-", item.cause.as_ref().map(Cause::key).as_ref());
             self.value(item, inner)?;
         }
         Ok(())
@@ -152,7 +152,12 @@ impl Page<'_> {
                 self.text(key, inner);
                 self.new_line(indent);
             } else {
-                self.string(key, quoting::choose(key, self.flavour), None, cause);
+                self.string(
+                    key,
+                    quoting::choose(key, self.flavour),
+                    None,
+                    cause.map(Cause::key).as_ref(),
+                );
             }
             self.push(":");
             self.value(value, inner)?;

@@ -26,6 +26,21 @@ pub fn explain(source: &Source, error: &Error) -> Problem {
         let first = line.split_once_str(": ").map_or(line, |(_, value)| value);
         first.trim_start_with(|c| c == ' ' || c == '-').starts_with(b"{{")
     };
+    // It looks like a space but separates nothing, and the parser stumbles only a line later.
+    let line_start = before.len() - line.len();
+    let near = text[..line_start].trim_ascii_end().rfind_byte(b'\n').map_or(0, |end| end + 1);
+    let near_end = after.find_byte(b'\n').map_or(text.len(), |length| before.len() + length);
+    let indented =
+        |offset: &usize| matches!(text[..*offset].last(), None | Some(b':' | b'-' | b' ' | b'\n'));
+    if let Some(offset) =
+        text[near..near_end].find_iter("\u{a0}").map(|offset| near + offset).find(indented)
+    {
+        return Problem::at(
+            character(offset),
+            "this is a no-break space, which YAML takes for a letter",
+        )
+        .help("replace it with a plain space");
+    }
     match error.problem {
         "control characters are not allowed" => here("YAML cannot hold this control character")
             .help("remove it, or write it as an escape in double quotes"),

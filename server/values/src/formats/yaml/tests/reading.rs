@@ -31,6 +31,12 @@ fn at<'a>(root: &'a Node, path: &str) -> &'a Node {
 }
 
 #[test]
+fn a_no_break_space_is_named_as_the_cause() {
+    check_fails("a:\u{a0}1\n\nb: 2\n", CHART, "\u{a0}", "no-break space");
+    check_fails("a: 1\nb:\u{a0}2\nc: 3\n", CHART, "\u{a0}", "no-break space");
+}
+
+#[test]
 fn plain_scalars_follow_yaml_1_1() {
     check("[y, Off, oN, ~, 'no']", r#"[true,false,"oN",null,"no"]"#);
     check("[0755, 089, 0x1F, 0o17, 0b-11, 1_0, 1e3, .5, +1]", "[493,89,31,15,-3,10,1000,0.5,1]");

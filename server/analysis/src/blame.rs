@@ -1,0 +1,190 @@
+//! The source map of a target, both ways: from output to its causes, and from a cause to its output.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use chart::render::Rendered;
+use chart::sources::Lines;
+use chart::{Resolved, Sources, Target};
+use template::source_map::{Blame, Source, SourceMap};
+use values::{Result, Span, Step, ValuePath};
+
+use crate::Snapshot;
+use crate::preview::target_for;
+use crate::symbol::{Symbol, symbol_at};
+use crate::usage::role;
+
+/// A traced render. The map of each output is worked out when it is first asked for.
+pub struct Traced {
+    pub rendered: Rendered,
+    maps: Vec<OnceLock<SourceMap>>,
+}
+
+impl Traced {
+    pub fn new(rendered: Rendered) -> Traced {
+        Traced { maps: rendered.outputs.iter().map(|_| OnceLock::new()).collect(), rendered }
+    }
+
+    pub fn map(&self, sources: &Sources, output: usize) -> &SourceMap {
+        self.maps[output].get_or_init(|| self.rendered.outputs[output].source_map(sources))
+    }
+}
+
+fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
+    snapshot.per_target(target, "", |sources, resolved, observer| {
+        observer.trace = Some(sources.trace(None));
+        Traced::new(chart::render(sources, resolved, &snapshot.options(target), observer))
+    })
+}
+
+/// Accepts the value at `key`, its parts, a map or list that was used whole around it, and the
+/// copies of a global in the subcharts below.
+pub(crate) fn concerning<'a>(
+    resolved: &'a Resolved,
+    key: &ValuePath,
+) -> impl Fn(&Source) -> bool + use<'a> {
+    let mounts = resolved.tree.mounts();
+    let origin = |path: &ValuePath| resolved.values.at(path).map(|node| node.origin);
+    let mut keys = vec![key.clone()];
+    for (mount, _) in &mounts {
+        let Some(global) =
+            key.strip_prefix(&mount[..]).filter(|rest| rest.first() == Some(&Step::key("global")))
+        else {
+            continue;
+        };
+        let copies = mounts
+            .iter()
+            .filter(|(below, _)| below.len() > mount.len() && below.starts_with(mount))
+            .map(|(below, _)| below.join(global));
+        keys.extend(copies.filter(|copy| origin(copy) == origin(key)));
+    }
+    move |source| {
+        keys.iter().any(|key| {
+            source.key.starts_with(key) || (!source.is_name_only && key.starts_with(&source.key))
+        })
+    }
+}
+
+/// The causes of one line of output.
+pub struct LineBlame {
+    pub resolved: Arc<Resolved>,
+    /// What wrote the very byte that was asked about, and the calls that led there.
+    pub writer: Span,
+    pub via: Vec<Span>,
+    /// The line's values; those of that byte come first.
+    pub values: Vec<ValuePath>,
+    /// How many of them that byte was made from.
+    pub values_here: usize,
+    pub conditions: Vec<ValuePath>,
+}
+
+/// Blames a place in the preview of `source`. `output` may be left out where the preview has only
+/// that file's own. `offset` picks the place from the output's lines.
+pub fn blame(
+    snapshot: &Snapshot,
+    source: &Path,
+    output: Option<&str>,
+    offset: impl FnOnce(&Lines) -> usize,
+) -> Option<LineBlame> {
+    let target = target_for(snapshot, source).ok()?;
+    let traced = traced(snapshot, &target).ok()?;
+    // A preview that shows an older text has no map.
+    let outputs = Some(&traced.rendered)
+        .filter(|rendered| rendered.is_whole)
+        .map(|rendered| &rendered.outputs)?;
+    let file = snapshot.sources.read(source).ok()?.id;
+    let position = outputs.iter().position(|candidate| {
+        output.map_or(candidate.template == file, |path| candidate.path == path)
+    })?;
+    let (text, map) = (&outputs[position].text, traced.map(&snapshot.sources, position));
+
+    let lines = Lines::new(text.as_slice().into());
+    let offset = offset(&lines);
+    let line = lines.range(lines.number_of(offset));
+    let Blame { writer, via, values, conditions } = map.blame(text, line.clone())?;
+    let here = map.source_at(offset).filter(|_| !text[offset].is_ascii_whitespace());
+    let keys_here = crate::show::distinct(
+        here.into_iter().flat_map(|segment| map.values(segment)).map(|source| &source.key),
+    );
+    Some(LineBlame {
+        resolved: snapshot.resolve(&target).ok()?,
+        writer: here.map_or(writer, |segment| {
+            segment.writer_of(segment.range.start.max(line.start)..segment.range.end.min(line.end))
+        }),
+        via: here.map_or(via, |segment| &segment.trail.calls).to_vec(),
+        values_here: keys_here.len(),
+        values: crate::show::distinct(
+            keys_here.into_iter().chain(values.iter().map(|source| &source.key)).cloned(),
+        ),
+        conditions: conditions.iter().map(|source| source.key.clone()).collect(),
+    })
+}
+
+impl LineBlame {
+    /// Where a jump from the place leads: to the winning lines of its values, or else to the template.
+    pub fn destinations(&self) -> Vec<Span> {
+        let winners = self.values[..self.values_here]
+            .iter()
+            .filter_map(|key| crate::definition::winner(&self.resolved, key));
+        Some(crate::show::distinct(winners))
+            .filter(|winners| !winners.is_empty())
+            .unwrap_or(vec![self.writer])
+    }
+}
+
+pub struct OutputRanges {
+    pub target: Target,
+    pub traced: Arc<Traced>,
+    pub ranges: Vec<OutputRange>,
+}
+
+pub struct OutputRange {
+    /// A position in the outputs of [`OutputRanges::traced`].
+    pub output: usize,
+    pub range: Range<usize>,
+    /// The key only let this text appear.
+    pub is_condition: bool,
+}
+
+/// The output that comes from a place in a template, or from a key in a layer.
+pub fn output_ranges(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<OutputRanges> {
+    let sources = &snapshot.sources;
+    let (target, file) = (target_for(snapshot, path).ok()?, sources.read(path).ok()?);
+    let keys: Vec<ValuePath> = match role(sources, path).is_template() {
+        true => Vec::new(),
+        false => match symbol_at(snapshot, path, offset).ok()?? {
+            Symbol::Key { homes, .. } => homes
+                .into_iter()
+                .filter(|home| home.resolved.target.identity() == target.identity())
+                .map(|home| home.key)
+                .collect(),
+            _ => Vec::new(),
+        },
+    };
+    let traced = traced(snapshot, &target).ok()?;
+    let resolved = snapshot.resolve(&target).ok()?;
+    let line = file.lines().range(file.lines().number_of(offset));
+    let mut ranges = Vec::new();
+    for output in 0..traced.rendered.outputs.len() {
+        let map = traced.map(sources, output);
+        let mut add = |found: Vec<Range<usize>>, is_condition| {
+            ranges.extend(found.into_iter().map(|range| OutputRange {
+                output,
+                range,
+                is_condition,
+            }))
+        };
+        if keys.is_empty() {
+            add(map.outputs_of(file.id, offset, line.clone()), false);
+        }
+        for key in &keys {
+            add(map.outputs_from(concerning(&resolved, key)), false);
+            add(map.outputs_decided_by(concerning(&resolved, key)), true);
+        }
+    }
+    Some(OutputRanges { target, traced, ranges })
+}
+
+#[cfg(test)]
+mod tests;
