@@ -4,7 +4,6 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::grammar::Grammar;
-use crate::judge::Helm;
 use crate::round::{Files, Round};
 
 const MAX_DEPTH: u32 = 3;
@@ -12,11 +11,11 @@ const MAX_DEPTH: u32 = 3;
 const SUBCHARTS: [(&str, &str); 2] = [("db", "store"), ("web", "front")];
 
 /// Charts that only print their values.
-pub fn with_layers(grammar: &mut Grammar, _: &Helm) -> Vec<Round> {
+pub fn with_layers(grammar: &mut Grammar, _major: &str) -> Vec<Round> {
     vec![round(grammar, "<VALUES_FILES>", "<VALUES_FLAGS>")]
 }
 
-pub fn with_everything(grammar: &mut Grammar, _: &Helm) -> Vec<Round> {
+pub fn with_everything(grammar: &mut Grammar, _major: &str) -> Vec<Round> {
     vec![round(grammar, "<CHART_FILES>", "<CHART_FLAGS>")]
 }
 

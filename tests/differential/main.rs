@@ -3,14 +3,18 @@
 //!     HELM3=path HELM4=path [SEED=n] [ROUNDS=n] cargo test --test differential -- --ignored
 //!
 //! Round `n` of a run uses the seed `SEED + n`, so `SEED=that ROUNDS=1` repeats it alone.
+//! The same charts show, without Helm, that tracing a render does not change it.
 
 mod charts;
 mod grammar;
 mod judge;
 mod round;
+mod run;
 mod templates;
+mod tracing;
 
 use std::env;
+use std::ops::Range;
 
 use grammar::Grammar;
 use judge::{Helm, Verdict};
@@ -20,33 +24,57 @@ const DEFAULT_ROUNDS: u64 = 100;
 /// One fault tends to show in many rounds, so a run stops once it has this many to report.
 const MAX_DIFFERENCES: usize = 10;
 
+/// One kind of generated chart.
+struct Family {
+    rules: &'static str,
+    depth: usize,
+    generate: fn(&mut Grammar, major: &str) -> Vec<Round>,
+}
+
+const TEMPLATES: Family = Family {
+    rules: include_str!("grammar/templates.txt"),
+    depth: 10,
+    generate: templates::generate,
+};
+const VALUES: Family =
+    Family { rules: include_str!("grammar/values.txt"), depth: 18, generate: charts::with_layers };
+const CHARTS: Family = Family {
+    rules: concat!(include_str!("grammar/values.txt"), include_str!("grammar/charts.txt")),
+    depth: 14,
+    generate: charts::with_everything,
+};
+
+impl Family {
+    fn rounds(&self, seed: u64, major: &str) -> Vec<Round> {
+        (self.generate)(&mut Grammar::new(self.rules, self.depth, seed), major)
+    }
+}
+
 #[test]
 #[ignore = "needs real Helm: set HELM3 and HELM4"]
 fn templates_agree() {
-    compare(include_str!("grammar/templates.txt"), 10, templates::generate);
+    compare(&TEMPLATES);
 }
 
 #[test]
 #[ignore = "needs real Helm: set HELM3 and HELM4"]
 fn values_agree() {
-    compare(include_str!("grammar/values.txt"), 18, charts::with_layers);
+    compare(&VALUES);
 }
 
 #[test]
 #[ignore = "needs real Helm: set HELM3 and HELM4"]
 fn charts_agree() {
-    let rules = concat!(include_str!("grammar/values.txt"), include_str!("grammar/charts.txt"));
-    compare(rules, 14, charts::with_everything);
+    compare(&CHARTS);
 }
 
-fn compare(rules: &'static str, depth: usize, generate: fn(&mut Grammar, &Helm) -> Vec<Round>) {
+fn compare(family: &Family) {
     let helms = ["3", "4"].map(Helm::from_environment);
-    let first = number("SEED", 0);
     let (mut rendered, mut failed, mut unstable) = (0, 0, 0);
     let mut differences = 0;
-    for seed in first..first + number("ROUNDS", DEFAULT_ROUNDS) {
+    for seed in seeds(DEFAULT_ROUNDS) {
         for helm in &helms {
-            for round in generate(&mut Grammar::new(rules, depth, seed), helm) {
+            for round in family.rounds(seed, helm.major) {
                 match helm.judge(&round) {
                     Verdict::SameOutput => rendered += 1,
                     Verdict::BothFail => failed += 1,
@@ -65,6 +93,11 @@ fn compare(rules: &'static str, depth: usize, generate: fn(&mut Grammar, &Helm) 
     println!("{rendered} printed the same, {failed} failed in both, {unstable} have no one answer");
     assert_eq!(differences, 0, "some rounds differ from Helm");
     assert!(rendered + failed < 50 || rendered > failed, "most rounds must render");
+}
+
+fn seeds(default_rounds: u64) -> Range<u64> {
+    let first = number("SEED", 0);
+    first..first + number("ROUNDS", default_rounds)
 }
 
 fn number(variable: &str, default: u64) -> u64 {

@@ -27,4 +27,10 @@ impl Round {
         }
         folder
     }
+
+    /// Leaves the written `folder` on disk, and says how to run it by hand.
+    pub fn keep(&self, folder: TempDir) -> String {
+        let flags = shlex::try_join(self.flags.iter().map(String::as_str)).unwrap();
+        format!("in {}: chart {flags}", folder.keep().display())
+    }
 }

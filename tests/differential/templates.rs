@@ -1,15 +1,15 @@
 //! Rounds that exercise the template language.
 
 use crate::grammar::Grammar;
-use crate::judge::Helm;
 use crate::round::Round;
+use crate::run::preview;
 
 /// Starting Helm costs far more than running a snippet, so a chart holds many.
 const SNIPPETS: usize = 40;
 
 /// One failure would hide every other snippet, so those that we refuse are taken out. The rest
 /// must render alike, and on every other seed one of the refused must fail in Helm too.
-pub fn generate(grammar: &mut Grammar, helm: &Helm) -> Vec<Round> {
+pub fn generate(grammar: &mut Grammar, major: &str) -> Vec<Round> {
     let mut bare = Round { flags: vec!["--set=count=2,items[1]=x".into()], ..Round::default() };
     bare.add("chart/Chart.yaml", "apiVersion: v2\nname: top\nversion: 1.2.3\n");
     bare.add("chart/values.yaml", grammar.draw("<VALUES>"));
@@ -20,7 +20,7 @@ pub fn generate(grammar: &mut Grammar, helm: &Helm) -> Vec<Round> {
 
     let mut accepted: Vec<_> = (0..SNIPPETS).map(|number| Snippet::new(grammar, number)).collect();
     let mut refused = Vec::new();
-    while let Some(errors) = helm.our_errors(&with_snippets(&bare, &accepted)) {
+    while let Some(errors) = our_errors(major, &with_snippets(&bare, &accepted)) {
         let before = accepted.len();
         refused.extend(accepted.extract_if(.., |snippet| errors.contains(&snippet.name)));
         if accepted.len() == before {
@@ -30,6 +30,12 @@ pub fn generate(grammar: &mut Grammar, helm: &Helm) -> Vec<Round> {
     grammar.random.shuffle(&mut refused);
     let alone = refused.chunks(1).take(grammar.random.usize(..2));
     [&accepted[..]].into_iter().chain(alone).map(|some| with_snippets(&bare, some)).collect()
+}
+
+/// What our binary complains of, if it fails.
+fn our_errors(major: &str, round: &Round) -> Option<String> {
+    let run = preview(major, &[], round, round.write().path());
+    (run.status == Some(1)).then_some(run.errors)
 }
 
 struct Snippet {
