@@ -39,9 +39,4 @@ impl Runtime {
             Chance::Stable => Ok(StdRng::seed_from_u64(self.next_draw())),
         }
     }
-
-    /// Whether the tool was built with the Go libraries of Helm 4, which check more of their input.
-    pub(crate) fn has_newer_libraries(&self) -> bool {
-        self.dialect == Dialect::HELM_4
-    }
 }

@@ -22,6 +22,9 @@ pub struct Version {
 }
 
 impl Version {
+    /// In bytes, where the dialect limits versions.
+    pub const MAX_LENGTH: usize = 256;
+
     /// Takes a leading `v`, leading zeros, and versions of fewer than three numbers.
     pub fn parse(text: &str) -> Result<Version> {
         let version = match Spelling::scan(text) {

@@ -12,7 +12,7 @@ pub struct Dialect {
     pub set_json_takes_object: bool,
 
     // Loading and merging charts.
-    /// A chart's `apiVersion` must be one that Helm knows.
+    /// The top chart's `apiVersion` is read first, by itself, and must be one that Helm knows.
     pub checks_api_version: bool,
     /// Nulls in a chart's own values are dropped before they meet the user's.
     pub drops_null_defaults: bool,
@@ -29,6 +29,12 @@ pub struct Dialect {
     pub missing_functions: &'static [&'static str],
     /// `fromToml` reads TOML 1.1, and `toToml` writes large and small floats with an exponent.
     pub newer_toml: bool,
+    /// Very long versions and constraints are refused.
+    pub limits_versions: bool,
+    /// `urlParse` is strict about the colons and brackets in a host.
+    pub checks_url_hosts: bool,
+    /// A generated authority's key identifier comes from SHA-256; otherwise from SHA-1.
+    pub sha256_key_identifiers: bool,
     /// `.Chart` is a map, in which an unknown field is no error.
     pub chart_is_map: bool,
     pub capabilities: Capabilities,
@@ -66,6 +72,9 @@ impl Dialect {
         values_type: "common.Values",
         missing_functions: &[],
         newer_toml: true,
+        limits_versions: true,
+        checks_url_hosts: true,
+        sha256_key_identifiers: true,
         checks_api_version: true,
         drops_null_defaults: true,
         nulls_reach_subcharts: true,
@@ -94,6 +103,9 @@ impl Dialect {
         values_type: "chartutil.Values",
         missing_functions: &["mustToYaml", "mustToToml"],
         newer_toml: false,
+        limits_versions: false,
+        checks_url_hosts: false,
+        sha256_key_identifiers: false,
         checks_api_version: false,
         drops_null_defaults: false,
         nulls_reach_subcharts: true,

@@ -105,7 +105,7 @@ impl Url {
                 host = after;
             }
             url.host = parse_host(host)?;
-            if runtime.has_newer_libraries() {
+            if runtime.dialect.checks_url_hosts {
                 check_host_strictly(&url.scheme, &url.host)?;
             }
         }

@@ -13,7 +13,7 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn semver(runtime: &Runtime, text: &Text) -> Result<Parsed> {
-    check_limit(runtime, text.len(), 256, "bytes in a version")?;
+    check_limit(runtime, text.len(), Version::MAX_LENGTH, "bytes in a version")?;
     Ok(Parsed { version: Version::parse(&text.lossy())?, original: Some(text.clone()) })
 }
 
@@ -25,7 +25,7 @@ fn semver_compare(runtime: &Runtime, constraint: &Text, version: &Text) -> Resul
 }
 
 fn check_limit(runtime: &Runtime, count: usize, limit: usize, what: &str) -> Result<()> {
-    if count > limit && runtime.has_newer_libraries() {
+    if count > limit && runtime.dialect.limits_versions {
         return Err(format!("{} takes at most {limit} {what}", runtime.dialect.name).into());
     }
     Ok(())

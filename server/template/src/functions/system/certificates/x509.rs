@@ -164,7 +164,7 @@ impl Request {
         ];
         if self.is_authority {
             let bytes = public_key.subject_public_key.raw_bytes();
-            let digest = match runtime.has_newer_libraries() {
+            let digest = match runtime.dialect.sha256_key_identifiers {
                 true => OctetString::new(&Sha256::digest(bytes)[..20]),
                 false => OctetString::new(&Sha1::digest(bytes)[..]),
             };
