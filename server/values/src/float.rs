@@ -1,4 +1,4 @@
-//! The shortest spellings that Go gives a float.
+//! A float as Go spells it, and as a whole number.
 
 use std::fmt::LowerExp;
 use std::ops::Range;
@@ -18,6 +18,12 @@ pub fn shortest_single(number: f64) -> String {
 /// As `encoding/json` writes it, or `None` for infinities and NaN, which JSON cannot hold.
 pub fn json(number: f64) -> Option<String> {
     number.is_finite().then(|| spell(number, -6..21, 1))
+}
+
+/// The `int64` that equals `number`, if there is one.
+pub fn whole(number: f64) -> Option<i64> {
+    // A cast straight to `i64` saturates, and so would pass 2^63 off as the largest one.
+    i64::try_from(number as i128).ok().filter(|int| *int as f64 == number)
 }
 
 fn special(number: f64) -> Option<&'static str> {

@@ -125,8 +125,10 @@ impl Evaluator<'_> {
                 (Number::Int(int), Type::Int(go_type)) if int >= 0 || !go_type.is_unsigned() => {
                     return Ok(Int::new(int, go_type).into());
                 }
-                (Number::Float(float), Type::Int(go_type)) if (float as i64) as f64 == float => {
-                    return Ok(Int::new(float as i64, go_type).into());
+                (Number::Float(float), Type::Int(go_type)) => {
+                    if let Some(int) = values::float::whole(float) {
+                        return Ok(Int::new(int, go_type).into());
+                    }
                 }
                 (Number::Int(int), Type::Float) => return Ok((int as f64).into()),
                 (Number::Large(int), Type::Float) => return Ok((int as f64).into()),

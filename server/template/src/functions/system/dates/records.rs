@@ -169,9 +169,8 @@ impl Argument<'_> for Duration {
 
     /// A constant such as `60000000000` or `6e10` reaches a method as an int or a float.
     fn accept(value: &Value) -> Option<Duration> {
-        let whole = f64::accept(value).filter(|float| (*float as i64) as f64 == *float);
-        let constant =
-            isize::accept(value).map(|int| int as i64).or(whole.map(|float| float as i64));
+        let whole = f64::accept(value).and_then(values::float::whole);
+        let constant = isize::accept(value).map(|int| int as i64).or(whole);
         constant.map(Duration).or_else(|| value.as_record().copied())
     }
 }
