@@ -1,8 +1,10 @@
 //! The commands and their flags.
 
+mod without_effect;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Arg, ArgAction, Args, Parser, Subcommand, ValueEnum};
 
 /// Which value wins, from which layer, and what it renders to.
 #[derive(Parser)]
@@ -80,7 +82,7 @@ pub enum Format {
 }
 
 #[derive(Args)]
-#[command(args_override_self = true)]
+#[command(args_override_self = true, mut_args = with_optional_boolean)]
 pub struct Shared {
     /// A workspace, a chart, or a file in either
     #[arg(default_value = ".")]
@@ -107,7 +109,7 @@ pub struct Shared {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "As in `helm template`")]
+#[command(next_help_heading = "As in `helm template`", args = without_effect::flags())]
 pub struct HelmFlags {
     /// A values file above every other layer; `-` is standard input
     #[arg(short = 'f', long, value_name = "FILE", allow_hyphen_values = true)]
@@ -163,22 +165,30 @@ pub struct HelmFlags {
     /// Print the manifests even if they are not valid YAML
     #[arg(long)]
     pub debug: bool,
-    #[command(flatten)]
-    pub without_effect: WithoutEffect,
 }
 
-/// Flags that `helm template` takes although they change nothing that it prints.
-#[derive(Args)]
-#[group(skip)]
-pub struct WithoutEffect {
-    #[arg(long, hide = true, overrides_with = "switch", aliases = [
-        "create-namespace", "devel", "disable-openapi-validation", "force", "force-conflicts", "force-replace",
-        "generate-name", "hide-notes", "render-subchart-notes", "replace", "rollback-on-failure", "atomic",
-        "server-side", "skip-crds", "take-ownership", "wait", "wait-for-jobs", "dry-run",
-    ], short = 'g', num_args = 0..=1, require_equals = true)]
-    switch: Option<Option<String>>,
-    #[arg(long, hide = true, short = 'l', aliases = ["labels", "timeout", "version"])]
-    description: Vec<String>,
+/// Lets a flag that takes no value take `=true` or `=false`, as scripts written for Helm expect.
+fn with_optional_boolean(flag: Arg) -> Arg {
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    flag.action(ArgAction::Set)
+        .value_parser(boolean)
+        .value_name("BOOL")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("true")
+        .default_value("false")
+        .hide_default_value(true)
+}
+
+/// In any of Go's spellings.
+fn boolean(text: &str) -> Result<bool, &'static str> {
+    match text {
+        "true" | "True" | "TRUE" | "t" | "T" | "1" => Ok(true),
+        "false" | "False" | "FALSE" | "f" | "F" | "0" => Ok(false),
+        _ => Err("write `true` or `false`"),
+    }
 }
 
 fn not_an_assignment(text: &str) -> Result<String, String> {

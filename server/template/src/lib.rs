@@ -24,3 +24,4 @@ pub use regex::respell_pattern;
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;
 pub use syntax::Template;
+pub use time::Duration;
