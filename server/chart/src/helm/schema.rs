@@ -1,7 +1,9 @@
 //! Checks values against each chart's `values.schema.json`. Nothing is ever fetched.
 
 mod formats;
+mod multiples;
 mod patterns;
+mod walk;
 
 use std::sync::Arc;
 
@@ -9,8 +11,9 @@ use boon::{
     CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, UrlLoader,
     ValidationError,
 };
+use percent_encoding::percent_decode_str;
 use serde_json::{Number, Value as Json};
-use values::{Content, Data, Dialect, Node, Problem, Result, Span, Step, ValuePath};
+use values::{Content, Node, Problem, Result, Span, Step, ValuePath};
 
 use super::Tree;
 use crate::{ChartFile, Sources};
@@ -26,11 +29,30 @@ pub struct Findings {
 }
 
 struct Schema {
-    compiled: Schemas,
-    index: SchemaIndex,
+    validator: Validator,
+    /// Those of its `multipleOf` keywords.
+    factors: Vec<Number>,
     start: Span,
     patterns: Patterns,
     unchecked: Vec<Problem>,
+}
+
+struct Validator {
+    document: Json,
+    compiled: Schemas,
+    index: SchemaIndex,
+}
+
+impl Validator {
+    fn new(document: &Json) -> Result<Validator, CompileError> {
+        let mut compiler = Compiler::new();
+        compiler.use_loader(Box::new(Offline));
+        formats::FORMATS.into_iter().for_each(|format| compiler.register_format(format));
+        compiler.add_resource(LOCATION, document.clone())?;
+        let mut compiled = Schemas::new();
+        let index = compiler.compile(LOCATION, &mut compiled)?;
+        Ok(Validator { document: document.clone(), compiled, index })
+    }
 }
 
 pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
@@ -45,9 +67,22 @@ pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
             }
         };
         findings.unchecked.extend(schema.unchecked.iter().cloned());
-        if let Err(error) = schema.compiled.validate(&to_json(section), schema.index) {
+        let section = to_json(section);
+        let exact = multiples::misjudged(&schema.factors, &section)
+            .then(|| multiples::made_exact(schema.validator.document.clone(), &section))
+            .map(|document| Validator::new(&document));
+        let validator = match &exact {
+            None => &schema.validator,
+            Some(Ok(validator)) => validator,
+            Some(Err(error)) => {
+                findings.violations.push(invalid(schema.start, format!("{error:#}")));
+                continue;
+            }
+        };
+        if let Err(error) = validator.compiled.validate(&section, validator.index) {
+            let reason = |fault: &ValidationError| reason(fault, validator, &schema.patterns);
             for fault in faults(&error) {
-                let problem = describe(fault, values, &mount, &tree.name, &schema.patterns);
+                let problem = describe(fault, values, &mount, &tree.name, &reason);
                 findings.violations.push(match problem.span {
                     Some(_) => problem.related(schema.start, "the schema"),
                     None => problem.or_at(schema.start),
@@ -70,25 +105,35 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
         patterns.respell(&mut document);
         let mut unchecked = Vec::new();
         loop {
-            let mut compiler = Compiler::new();
-            compiler.use_loader(Box::new(Offline));
-            formats::FORMATS.into_iter().for_each(|format| compiler.register_format(format));
-            let mut compiled = Schemas::new();
-            let outcome = match compiler.add_resource(LOCATION, document.clone()) {
-                Ok(()) => compiler.compile(LOCATION, &mut compiled),
-                Err(error) => Err(error),
-            };
-            match outcome {
-                Ok(index) => return Ok(Arc::new(Schema { compiled, index, start, patterns, unchecked })),
+            match Validator::new(&document) {
+                Ok(validator) => {
+                    let factors = multiples::factors(&mut document);
+                    return Ok(Arc::new(Schema { validator, factors, start, patterns, unchecked }));
+                }
+                Err(CompileError::LoadUrlError { url, .. }) if is_missing_file(sources, &url) => {
+                    let reason = format!("it refers to {url}, which does not exist");
+                    return Err(invalid(start, reason).help("Helm looks for it at the root of the disk, not in the chart; move its rules under `$defs`"));
+                }
                 Err(CompileError::LoadUrlError { url, .. }) if drop_references(&mut document, &url) => {
                     unchecked.push(Problem::at(start, format!("the values schema refers to {url}, which is not fetched, so that part is unchecked")));
                 }
                 Err(error) => {
                     let reason = patterns.refusal.unwrap_or_else(|| format!("{error:#}"));
-                    return Err(Problem::at(start, format!("the values schema is invalid: {reason}")));
+                    return Err(invalid(start, reason));
                 }
             }
         }
+    })
+}
+
+fn invalid(start: Span, reason: String) -> Problem {
+    Problem::at(start, format!("the values schema is invalid: {reason}"))
+}
+
+/// The schema counts as lying at [`LOCATION`], so this is where a relative reference ends up.
+fn is_missing_file(sources: &Sources, url: &str) -> bool {
+    url.strip_prefix("file://").is_some_and(|path| {
+        !sources.is_file(&sources.absolute(&*percent_decode_str(path).decode_utf8_lossy()))
     })
 }
 
@@ -126,21 +171,21 @@ fn drop_references(schema: &mut Json, url: &str) -> bool {
 /// The innermost errors; a choice that nothing satisfies counts as one.
 fn faults<'e, 's, 'v>(error: &'e ValidationError<'s, 'v>) -> Vec<&'e ValidationError<'s, 'v>> {
     match &error.kind {
-        ErrorKind::MultipleOf { got, want } if is_decimal_multiple(got, want) => Vec::new(),
-        ErrorKind::AnyOf | ErrorKind::OneOf(_) => {
-            let is_met = error.causes.iter().any(|choice| faults(choice).is_empty());
-            if is_met { Vec::new() } else { vec![error] }
-        }
+        ErrorKind::AnyOf | ErrorKind::OneOf(_) => vec![error],
         _ if error.causes.is_empty() => vec![error],
         _ => error.causes.iter().flat_map(faults).collect(),
     }
 }
 
-/// Helm divides exactly, so 0.3 is a multiple of 0.1, which in floats it is not.
-fn is_decimal_multiple(number: &Number, factor: &Number) -> bool {
-    let arguments = [number, factor].map(|number| number.as_f64().unwrap_or_default().into());
-    let quotient = template::apply("divf", &arguments, Dialect::HELM_4).map(|value| value.data);
-    matches!(quotient, Ok(Data::Float(quotient)) if quotient.fract() == 0.0)
+fn reason(fault: &ValidationError, validator: &Validator, patterns: &Patterns) -> String {
+    match (&fault.kind, multiples::factor_at(&validator.document, fault.schema_url)) {
+        (ErrorKind::Not, Some(factor)) => format!("it is not a multiple of {factor}"),
+        (ErrorKind::MultipleOf { want, .. }, _) => format!("it is not a multiple of {want}"),
+        (ErrorKind::Pattern { got, want }, _) => {
+            format!("{got:?} does not match the pattern `{}`", patterns.as_written(want))
+        }
+        (kind, _) => kind.to_string(),
+    }
 }
 
 fn describe(
@@ -148,14 +193,8 @@ fn describe(
     values: &Node,
     mount: &ValuePath,
     chart: &str,
-    patterns: &Patterns,
+    reason: &dyn Fn(&ValidationError) -> String,
 ) -> Problem {
-    let reason = |fault: &ValidationError| match &fault.kind {
-        ErrorKind::Pattern { got, want } => {
-            format!("{got:?} does not match the pattern `{}`", patterns.as_written(want))
-        }
-        kind => kind.to_string(),
-    };
     let steps = fault.instance_location.tokens.iter().map(|token| match token {
         InstanceToken::Prop(key) => Step::key(key.as_bytes()),
         InstanceToken::Item(index) => Step::Index(*index),
@@ -184,8 +223,7 @@ fn to_json(node: &Node) -> Json {
         Content::Bool(flag) => (*flag).into(),
         Content::Int(int) => int.as_i64().into(),
         // A whole float must equal the same number in an `enum`.
-        Content::Float(float) if (*float as i64) as f64 == *float => (*float as i64).into(),
-        Content::Float(float) => (*float).into(),
+        Content::Float(float) => values::float::whole(*float).map_or((*float).into(), Json::from),
         Content::Number(text) => text.lossy().parse().unwrap_or_default(),
         Content::Str(text) => text.lossy().into(),
         Content::List(items) => items.iter().map(to_json).collect(),

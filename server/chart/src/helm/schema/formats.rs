@@ -9,7 +9,11 @@ use values::Dialect;
 
 type Verdict = Result<(), Box<dyn Error>>;
 
-pub const FORMATS: [Format; 7] = [
+/// Our validator lets nothing replace its `regex`, so schemas are changed to ask for this.
+pub const GO_REGEX: &str = "Go regex";
+
+pub const FORMATS: [Format; 8] = [
+    Format { name: GO_REGEX, func: pattern },
     Format { name: "uri", func: absolute_url },
     Format { name: "iri", func: absolute_url },
     Format { name: "uri-reference", func: reference },
@@ -42,6 +46,13 @@ fn reference(value: &Json) -> Verdict {
         Some(url) if url.contains('\\') => Err("it holds a backslash".into()),
         Some(url) => Ok(has_scheme(url).map(drop)?),
         None => Ok(()),
+    }
+}
+
+fn pattern(value: &Json) -> Verdict {
+    match value.as_str().map(template::respell_pattern) {
+        Some(Err(problem)) => Err(problem.message.clone().into()),
+        _ => Ok(()),
     }
 }
 

@@ -1,6 +1,12 @@
 //! Helm reads a schema's patterns in Go's dialect, so they are respelled for our validator.
 
+use std::collections::BTreeMap;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value as Json;
+
+use super::formats::GO_REGEX;
+use super::walk::each_schema;
 
 /// No dialect takes this. It stands for a pattern that Go refuses, so that the validator objects
 /// only if the pattern is in a place where it counts.
@@ -8,45 +14,55 @@ const INVALID: &str = "(";
 
 #[derive(Default)]
 pub struct Patterns {
-    /// Each new spelling with the author's.
-    spellings: Vec<(String, String)>,
+    /// The new spelling of each of the author's patterns.
+    spellings: BTreeMap<String, String>,
     /// What is wrong with the first pattern that Go refuses.
     pub refusal: Option<String>,
 }
 
 impl Patterns {
     pub fn respell(&mut self, schema: &mut Json) {
-        let Json::Object(keywords) = schema else {
-            return schema.as_array_mut().into_iter().flatten().for_each(|item| self.respell(item));
-        };
-        for (keyword, value) in keywords {
-            match (keyword.as_str(), value) {
-                ("const" | "enum" | "default" | "examples", _) => {}
-                ("pattern", Json::String(pattern)) => *pattern = self.respelled(pattern),
-                ("patternProperties", Json::Object(by_pattern)) => {
-                    for (pattern, mut inner) in std::mem::take(by_pattern) {
-                        self.respell(&mut inner);
-                        let mut key = self.respelled(&pattern);
-                        while by_pattern.contains_key(&key) {
-                            key += "(?:)";
-                        }
-                        by_pattern.insert(key, inner);
+        each_schema(schema, &mut |keywords| {
+            for (keyword, value) in keywords {
+                match (keyword.as_str(), value) {
+                    ("pattern", Json::String(pattern)) => *pattern = self.respelled(pattern),
+                    ("patternProperties", Json::Object(by_pattern)) => {
+                        let entries = std::mem::take(by_pattern).into_iter();
+                        by_pattern
+                            .extend(entries.map(|(key, inner)| (self.respelled(&key), inner)));
                     }
+                    ("format", Json::String(name)) if name == "regex" => *name = GO_REGEX.into(),
+                    _ => {}
                 }
-                // The keys of these are names, which may look like keywords.
-                (
-                    "properties" | "definitions" | "$defs" | "dependencies" | "dependentSchemas",
-                    Json::Object(by_name),
-                ) => by_name.values_mut().for_each(|inner| self.respell(inner)),
-                (_, inner) => self.respell(inner),
+            }
+        });
+        each_schema(schema, &mut |keywords| {
+            if let Some(Json::String(target)) = keywords.get_mut("$ref") {
+                *target = self.redirected(target);
+            }
+        });
+    }
+
+    /// A reference that leads through keys of `patternProperties`, with their new spellings.
+    fn redirected(&self, target: &str) -> String {
+        let mut steps: Vec<String> = target.split('/').map(String::from).collect();
+        for index in 1..steps.len() {
+            if steps[index - 1] != "patternProperties" {
+                continue;
+            }
+            let key = percent_decode_str(&steps[index]).decode_utf8_lossy();
+            if let Some(new) = self.spellings.get(&key.replace("~1", "/").replace("~0", "~")) {
+                let escaped = new.replace('~', "~0").replace('/', "~1");
+                steps[index] = utf8_percent_encode(&escaped, NON_ALPHANUMERIC).to_string();
             }
         }
+        steps.join("/")
     }
 
     /// How the author wrote a pattern that the validator names.
     pub fn as_written<'a>(&'a self, respelled: &'a str) -> &'a str {
-        let found = self.spellings.iter().find(|(new, _)| new == respelled);
-        found.map_or(respelled, |(_, written)| written)
+        let found = self.spellings.iter().find(|(_, new)| *new == respelled);
+        found.map_or(respelled, |(written, _)| written)
     }
 
     fn respelled(&mut self, pattern: &str) -> String {
@@ -54,9 +70,14 @@ impl Patterns {
         if !pattern.contains(['\\', '[', '{']) {
             return pattern.into();
         }
+        if let Some(new) = self.spellings.get(pattern) {
+            return new.clone();
+        }
         match template::respell_pattern(pattern) {
             Ok(new) => {
-                self.spellings.push((new.clone(), pattern.into()));
+                // The tail matches nothing, and keeps apart two patterns that mean the same.
+                let new = format!("{new}(?:{}){{0}}", self.spellings.len());
+                self.spellings.insert(pattern.into(), new.clone());
                 new
             }
             Err(why) => {
