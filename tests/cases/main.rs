@@ -66,6 +66,9 @@ fn run(case: &Case) -> Result<(), Failed> {
         }
         None => {
             assert!(output.status.success(), "{rule}\n{stderr}");
+            for note in &case.notes {
+                assert!(stderr.contains_str(note), "{rule}\na note must say {note}:\n{stderr}");
+            }
             if let Some(stdout) = &case.stdout {
                 assert_eq!(output.stdout.as_bstr(), stdout, "{rule}");
             }

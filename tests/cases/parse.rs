@@ -13,6 +13,7 @@ pub struct Case {
     pub stdout: Option<BString>,
     pub written: BTreeMap<String, BString>,
     pub error: Option<Vec<String>>,
+    pub notes: Vec<String>,
 }
 
 pub enum Input {
@@ -54,6 +55,7 @@ pub fn cases(text: &str) -> Vec<Case> {
             (_, "error", _) => {
                 case.error = Some(bytes.to_string().lines().map(String::from).collect())
             }
+            (_, "notes", _) => case.notes = body.lines().map(String::from).collect(),
             _ => drop(case.written.insert(name.into(), bytes)),
         }
     }

@@ -19,13 +19,18 @@ impl<'a> Fields<'a> {
     }
 
     pub fn get(self, name: &str) -> Option<&'a Node> {
-        let named = self
-            .0
-            .entries()
-            .iter()
-            .rev()
-            .filter(|(key, _)| key.eq_ignore_ascii_case(name.as_bytes()));
-        named.map(|(_, node)| node).find(|node| !node.is_null())
+        self.spellings(name).next_back()
+    }
+
+    fn spellings(self, name: &str) -> impl DoubleEndedIterator<Item = &'a Node> {
+        let named =
+            self.0.entries().iter().filter(|(key, _)| key.eq_ignore_ascii_case(name.as_bytes()));
+        named.map(|(_, node)| node).filter(|node| !node.is_null())
+    }
+
+    /// Go decodes every spelling of a key, so each must fit, although only the last one counts.
+    fn read<T>(self, name: &str, convert: impl Fn(&'a Node) -> Result<T>) -> Result<Option<T>> {
+        self.spellings(name).try_fold(None, |_, node| convert(node).map(Some))
     }
 
     /// Where the field's value is, or the map if it has none.
@@ -36,19 +41,17 @@ impl<'a> Fields<'a> {
     }
 
     pub fn text(self, name: &str) -> Result<String> {
-        self.get(name).map_or(Ok(String::new()), |node| text_of(node, name))
+        Ok(self.read(name, |node| text_of(node, name))?.unwrap_or_default())
     }
 
     pub fn flag(self, name: &str) -> Result<bool> {
-        self.get(name).map_or(Ok(false), |node| {
-            node.as_bool().ok_or_else(|| mismatch(node, name, "true or false"))
-        })
+        let flag =
+            |node: &Node| node.as_bool().ok_or_else(|| mismatch(node, name, "true or false"));
+        Ok(self.read(name, flag)?.unwrap_or_default())
     }
 
     pub fn list(self, name: &str) -> Result<Option<&'a [Node]>> {
-        self.get(name)
-            .map(|node| node.as_list().ok_or_else(|| mismatch(node, name, "a list")))
-            .transpose()
+        self.read(name, |node| node.as_list().ok_or_else(|| mismatch(node, name, "a list")))
     }
 
     pub fn texts(self, name: &str) -> Result<Option<Vec<String>>> {
@@ -58,7 +61,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn map(self, name: &str) -> Result<Option<Fields<'a>>> {
-        self.get(name).map(|node| Fields::of(node, name)).transpose()
+        self.read(name, |node| Fields::of(node, name))
     }
 
     pub fn text_map(self, name: &str) -> Result<Option<Vec<(Text, String)>>> {

@@ -32,6 +32,24 @@ impl HelmIgnore {
         Ok(HelmIgnore(rules))
     }
 
+    /// A note if `file` is saved in a form in which Helm does not see its patterns.
+    pub fn misreading(file: &File) -> Option<Problem> {
+        let (message, cure) = if matches!(file.bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            (
+                ".helmignore is saved as UTF-16, so in Helm and here it matches nothing",
+                "save it as UTF-8",
+            )
+        } else if file.bytes.lines().any(|line| line.trim().contains(&b'\r')) {
+            (
+                ".helmignore has lines that end in CR alone, so in Helm and here they match nothing",
+                "save it with LF or CRLF line ends",
+            )
+        } else {
+            return None;
+        };
+        Some(Problem::at(Span::start_of(file.id), message).help(cure))
+    }
+
     pub fn hides(&self, path: &str, is_folder: bool) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
         self.0.iter().any(|rule| {

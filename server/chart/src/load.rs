@@ -8,7 +8,7 @@ use values::formats::yaml::Reading;
 use values::{Dialect, Node, Origin, Problem, Result};
 
 use crate::helmignore::HelmIgnore;
-use crate::metadata::check_lock;
+use crate::metadata::{check_first_reading, check_lock};
 use crate::overrides::helm_reading;
 use crate::sources::{EntryKind, MAX_CHART_FILE};
 use crate::{Dependency, File, Metadata, Sources};
@@ -26,7 +26,7 @@ pub struct Chart {
     /// What `.Files` holds.
     pub files: Vec<ChartFile>,
     pub subcharts: Vec<Arc<Chart>>,
-    /// What the user should know about where the subcharts came from.
+    /// What the user should know about how it was loaded, such as where a subchart came from.
     pub notes: Vec<Problem>,
     reading: Reading,
 }
@@ -128,18 +128,33 @@ impl Loader<'_> {
             Some(EntryKind::Folder) if !sources.is_file(&path.join("Chart.yaml")) => {
                 Err(self.no_chart_yaml(path))
             }
-            Some(EntryKind::Folder) => {
-                let ignore_file =
-                    Some(path.join(".helmignore")).filter(|file| sources.is_file(file));
-                let ignore = HelmIgnore::parse(
-                    ignore_file.map(|file| sources.read(&file)).transpose()?.as_deref(),
-                )?;
-                let mut files = Vec::new();
-                self.walk(path, "", &ignore, &mut files)?;
-                self.files(path, files, true)
-            }
+            Some(EntryKind::Folder) => self.folder(path),
             Some(_) => self.archive(&*sources.read(path)?),
         }
+    }
+
+    fn folder(self, path: &Path) -> Result<Chart> {
+        let ignore_path = path.join(".helmignore");
+        let ignore_file = match self.sources.stat(&ignore_path).map(|stat| stat.kind) {
+            Some(EntryKind::File) => Some(self.sources.read(&ignore_path)?),
+            Some(EntryKind::Folder) => {
+                let shown = self.sources.display(&ignore_path);
+                return Err(format!("{shown} must be a file, but is a folder").into());
+            }
+            _ => None,
+        };
+        let chart = HelmIgnore::parse(ignore_file.as_deref()).and_then(|ignore| {
+            let mut files = Vec::new();
+            self.walk(path, "", &ignore, &mut files)?;
+            self.files(path, files, true)
+        });
+        let Some(note) = ignore_file.as_deref().and_then(HelmIgnore::misreading) else {
+            return chart;
+        };
+        // What Helm refuses may be a file that was meant to be ignored.
+        let mut chart = chart.map_err(|problem| problem.note(note.message.clone()))?;
+        chart.notes.push(note);
+        Ok(chart)
     }
 
     fn walk(
@@ -186,6 +201,9 @@ impl Loader<'_> {
         let named = |name: &str| all.iter().rev().find(|file| file.name == name).cloned();
         let chart_yaml =
             named("Chart.yaml").ok_or_else(|| self.no_chart_yaml(path))?.read(sources)?;
+        if self.depth == 0 && self.loading.dialect.checks_api_version {
+            check_first_reading(&chart_yaml)?;
+        }
         let requirements = named("requirements.yaml").map(|file| file.read(sources)).transpose()?;
         let mut chart = Chart {
             path: path.into(),
@@ -198,6 +216,7 @@ impl Loader<'_> {
             notes: Vec::new(),
             reading: helm_reading(self.loading.dialect),
         };
+        chart.metadata.check_version_length(self.loading.dialect)?;
         for lock in ["Chart.lock", "requirements.lock"].into_iter().filter_map(named) {
             check_lock(&*lock.read(sources)?, self.loading.dialect)?;
         }

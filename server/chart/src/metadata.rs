@@ -4,11 +4,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use template::semver::{Constraint, Version};
+use values::formats::yaml::{Numbers, Reading};
 use values::{Dialect, Node, Problem, Result, Span, Text};
 
 use crate::fields::{EXACT, Fields, read_over};
 use crate::sources::normalize;
 use crate::{File, Sources};
+
+/// Where `Chart.yaml` holds text.
+#[rustfmt::skip]
+const TEXT_FIELDS: &[&str] = &[
+    "name", "home", "sources.*", "version", "description", "keywords.*", "icon", "apiVersion",
+    "condition", "tags", "appVersion", "annotations.*", "kubeVersion", "type",
+    "maintainers.*.name", "maintainers.*.email", "maintainers.*.url",
+    "dependencies.*.name", "dependencies.*.version", "dependencies.*.repository",
+    "dependencies.*.condition", "dependencies.*.tags.*", "dependencies.*.alias",
+];
+const METADATA: Reading = Reading { numbers: Numbers::TextAt(TEXT_FIELDS), ..EXACT };
+
+/// Where a lock file does.
+#[rustfmt::skip]
+const LOCK_TEXT_FIELDS: &[&str] = &[
+    "digest",
+    "dependencies.*.name", "dependencies.*.version", "dependencies.*.repository",
+    "dependencies.*.condition", "dependencies.*.tags.*", "dependencies.*.alias",
+];
+const LOCK: Reading = Reading { numbers: Numbers::TextAt(LOCK_TEXT_FIELDS), ..EXACT };
 
 /// Absent lists and maps stay apart from empty ones, since templates can tell them apart.
 #[derive(Clone, Debug)]
@@ -59,9 +80,9 @@ pub struct Dependency {
 impl Metadata {
     /// `requirements.yaml` is the older home of the dependencies; it is read over `Chart.yaml`.
     pub fn read(chart_yaml: &File, requirements: Option<&File>) -> Result<Metadata> {
-        let mut document = chart_yaml.values(EXACT)?;
+        let mut document = chart_yaml.values(METADATA)?;
         if let Some(requirements) = requirements {
-            document = read_over(&requirements.values(EXACT)?, &document);
+            document = read_over(&requirements.values(METADATA)?, &document);
         }
         let fields = Fields(&document);
         let metadata = Metadata {
@@ -109,6 +130,18 @@ impl Metadata {
     /// Where a field of `Chart.yaml` is written.
     pub fn span(&self, field: &str) -> Span {
         Fields(&self.document).span(field)
+    }
+
+    pub(crate) fn check_version_length(&self, dialect: &Dialect) -> Result<()> {
+        if dialect.limits_versions && self.version.len() > Version::MAX_LENGTH {
+            let message = format!(
+                "{} takes at most {} bytes in a version",
+                dialect.name,
+                Version::MAX_LENGTH
+            );
+            return Err(Problem::at(self.span("version"), message));
+        }
+        Ok(())
     }
 
     fn check(&self) -> Result<()> {
@@ -199,9 +232,14 @@ impl Dependency {
     }
 }
 
+/// Helm 4 first reads the top chart's `apiVersion` alone, and then no other field counts as text.
+pub fn check_first_reading(chart_yaml: &File) -> Result<()> {
+    chart_yaml.values(Reading { numbers: Numbers::TextAt(&["apiVersion"]), ..EXACT }).map(drop)
+}
+
 /// Nothing in a lock file affects a render, but Helm refuses a chart whose lock it cannot read.
 pub fn check_lock(lock: &File, dialect: &'static Dialect) -> Result<()> {
-    let document = lock.values(EXACT)?;
+    let document = lock.values(LOCK)?;
     let fields = Fields(&document);
     fields.text("digest")?;
     for entry in

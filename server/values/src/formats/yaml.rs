@@ -39,6 +39,9 @@ pub enum Numbers {
     Json,
     /// `int64`, `uint64` or `float64`, whichever the spelling calls for.
     Exact,
+    /// As `Exact`, for a Go struct with text fields at these paths, in which `*` is any key or
+    /// index. A number there becomes text before it meets JSON, so it may be `.inf` or `.nan`.
+    TextAt(&'static [&'static str]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,5 +83,8 @@ pub fn read_rendered(text: &[u8]) -> Result<Node, String> {
 /// Accepts what [`read`] accepts, but of a map builds only `apiVersion`, `kind` and `metadata`,
 /// in any letter case.
 pub fn check_manifest(text: &[u8]) -> Result<Node> {
-    Ok(compose::document(Source::new(FileId::NONE, text, 0), Reading::RENDERED, Keep::Head)?)
+    let numbers =
+        Numbers::TextAt(&["apiVersion", "kind", "metadata.name", "metadata.annotations.*"]);
+    let reading = Reading { numbers, ..Reading::RENDERED };
+    Ok(compose::document(Source::new(FileId::NONE, text, 0), reading, Keep::Head)?)
 }

@@ -8,7 +8,7 @@ use super::fault::Fault;
 use super::libyaml::Kind;
 use super::source::Source;
 use super::{Reading, scalar};
-use crate::{Content, Node, Origin, Route, Span, Table, Text};
+use crate::{Content, Node, Origin, Route, Span, Step, Table, Text};
 
 /// How much of a node to build. The rest is only checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl<'a> Composer<'a> {
         // Such a number does no harm if a later key overrides it, which only the whole tree shows.
         match (self.met_non_finite, keep) {
             (false, _) => {}
-            (true, Keep::All) => refuse_non_finite(&root)?,
+            (true, Keep::All) => refuse_non_finite(&root, self.reading.numbers.text_fields())?,
             (true, _) => drop(Composer::new(self.source, self.reading).document(Keep::All)?),
         }
         Ok(root)
@@ -219,11 +219,20 @@ fn refuse_duplicates(entries: &mut [(Text, Node)]) -> Result<(), Fault> {
     }
 }
 
-fn refuse_non_finite(node: &Node) -> Result<(), Fault> {
+/// `text_fields` are the paths below `node` at which such a number is harmless.
+fn refuse_non_finite(node: &Node, text_fields: &[&str]) -> Result<(), Fault> {
     match node.content {
-        Content::Float(number) if !number.is_finite() => {
+        Content::Float(number) if !number.is_finite() && !text_fields.contains(&"") => {
             Err(Fault::not_finite(node.origin.value_span(), number))
         }
-        _ => node.children().try_for_each(|(_, child)| refuse_non_finite(child)),
+        _ => node.children().try_for_each(|(step, child)| {
+            let below = text_fields.iter().filter_map(|path| {
+                let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+                let is_named = |key: &Text| key.eq_ignore_ascii_case(first.as_bytes());
+                let leads_here = first == "*" || matches!(&step, Step::Key(key) if is_named(key));
+                (leads_here && !path.is_empty()).then_some(rest)
+            });
+            refuse_non_finite(child, &below.collect::<Vec<_>>())
+        }),
     }
 }

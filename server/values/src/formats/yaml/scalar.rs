@@ -77,6 +77,10 @@ pub fn key_text(key: Node) -> Result<Text, Node> {
 }
 
 impl Numbers {
+    pub(super) fn text_fields(self) -> &'static [&'static str] {
+        if let Numbers::TextAt(paths) = self { paths } else { &[] }
+    }
+
     /// Gives an exact number this type. One that is not finite stays as it is.
     #[inline]
     pub(super) fn convert(self, content: &mut Content) {
