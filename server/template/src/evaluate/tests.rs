@@ -35,6 +35,10 @@ fn an_error_lists_the_calls_that_led_to_it() {
 fn endless_work_is_refused() {
     check_fails(
         r#"{{ define "a" }}{{ include "a" . }}{{ end }}{{ template "a" }}"#,
+        "includes itself deeper than the limit of 1000",
+    );
+    check_fails(
+        r#"{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}"#,
         "limit of 5000",
     );
     check_fails(&format!("{{{{ {} }}}}", "(".repeat(200_000)), "limit of 1000");
