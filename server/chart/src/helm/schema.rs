@@ -44,7 +44,7 @@ struct Validator {
 }
 
 impl Validator {
-    fn new(document: &Json) -> Result<Validator, CompileError> {
+    fn new(document: &Json) -> Result<Validator, Box<CompileError>> {
         let mut compiler = Compiler::new();
         compiler.use_loader(Box::new(Offline));
         formats::FORMATS.into_iter().for_each(|format| compiler.register_format(format));
@@ -98,24 +98,33 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
         let file = file.read(sources)?;
         let start = Span::start_of(file.id);
         let mut document: Json = serde_json::from_slice(&file.bytes).map_err(|error| {
-            let offset = file.lines().range(error.line().saturating_sub(1)).start + error.column().saturating_sub(1);
-            Problem::at(Span::new(file.id, offset..offset), format!("the values schema is not JSON: {error}"))
+            let offset = file.lines().range(error.line().saturating_sub(1)).start
+                + error.column().saturating_sub(1);
+            Problem::at(
+                Span::new(file.id, offset..offset),
+                format!("the values schema is not JSON: {error}"),
+            )
         })?;
         let mut patterns = Patterns::default();
         patterns.respell(&mut document);
         let mut unchecked = Vec::new();
         loop {
-            match Validator::new(&document) {
+            match Validator::new(&document).map_err(|error| *error) {
                 Ok(validator) => {
                     let factors = multiples::factors(&mut document);
                     return Ok(Arc::new(Schema { validator, factors, start, patterns, unchecked }));
                 }
                 Err(CompileError::LoadUrlError { url, .. }) if is_missing_file(sources, &url) => {
                     let reason = format!("it refers to {url}, which does not exist");
-                    return Err(invalid(start, reason).help("Helm looks for it at the root of the disk, not in the chart; move its rules under `$defs`"));
+                    let help = "Helm looks at the root of the disk, not in the chart; use `$defs`";
+                    return Err(invalid(start, reason).help(help));
                 }
-                Err(CompileError::LoadUrlError { url, .. }) if drop_references(&mut document, &url) => {
-                    unchecked.push(Problem::at(start, format!("the values schema refers to {url}, which is not fetched, so that part is unchecked")));
+                Err(CompileError::LoadUrlError { url, .. })
+                    if drop_references(&mut document, &url) =>
+                {
+                    let outcome = "which is not fetched, so that part is unchecked";
+                    let message = format!("the values schema refers to {url}, {outcome}");
+                    unchecked.push(Problem::at(start, message));
                 }
                 Err(error) => {
                     let reason = patterns.refusal.unwrap_or_else(|| format!("{error:#}"));
