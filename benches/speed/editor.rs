@@ -1,12 +1,12 @@
 //! Times requests over LSP, each right after an edit, so that no answer comes from memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
-use crate::client::{Client, uri};
+use crate::client::{Client, params, position, uri};
 use crate::inputs::Input;
-use crate::scratch::BINARY;
+use crate::scratch::{BINARY, names_under};
 use crate::{Options, Timing, timed};
 
 /// A file that is open, and a place in it.
@@ -19,9 +19,7 @@ struct Place {
 impl Place {
     fn new(path: &Path, offset: impl Fn(&str) -> Option<usize>) -> Option<Place> {
         let text = std::fs::read_to_string(path).ok()?;
-        let before = &text[..offset(&text)?];
-        let position =
-            (before.matches('\n').count(), before.rsplit('\n').next()?.encode_utf16().count());
+        let position = position(&text, offset(&text)?);
         Some(Place { uri: uri(&chart::sources::normalize(path)), position, text })
     }
 
@@ -43,23 +41,29 @@ pub fn first_key(input: &Input) -> (usize, String) {
     (offset, text[offset..].split(':').next().unwrap().into())
 }
 
-fn first_read(folder: &Path) -> Option<Place> {
-    let mut paths: Vec<PathBuf> =
-        folder.read_dir().ok()?.map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.iter().find_map(|path| {
-        first_read(path)
-            .or_else(|| Place::new(path, |text| Some(text.find(" .Values.")? + " .Values.".len())))
+/// The place behind `text` in the first file below `folder` that has it.
+fn first(folder: &Path, text: &str) -> Option<Place> {
+    names_under(folder).iter().find_map(|name| {
+        Place::new(&folder.join(name), |whole| Some(whole.find(text)? + text.len()))
     })
 }
 
 pub fn time(options: &Options, input: &Input) {
     let chart = input.repository.path(&input.chart);
     let layer = Place::new(&chart.join("values.yaml"), |_| Some(first_key(input).0)).unwrap();
-    let template =
-        first_read(&chart.join(if input.groups.is_some() { "cfg" } else { "templates" })).unwrap();
+    let templates = chart.join(if input.groups.is_some() { "cfg" } else { "templates" });
+    let [template, call] = [" .Values.", "include "].map(|text| {
+        first(&templates, text).or_else(|| first(&input.repository.root, text)).unwrap()
+    });
+    let helpers = first(&templates, "define \"")
+        .or_else(|| first(&input.repository.root, "define \""))
+        .unwrap();
     let start = |program: &Path| {
-        let mut client = Client::start(program, &[&input.repository.root], json!({}));
+        let mut client = Client::start(
+            program,
+            &[&input.repository.root],
+            json!({"capabilities": {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}}}),
+        );
         for place in [&layer, &template] {
             client.open(&place.uri, &format!("{}\n", place.text));
         }
@@ -79,6 +83,7 @@ pub fn time(options: &Options, input: &Input) {
     };
     let after_edit = |program: &Path, edited: &Place, ask: &dyn Fn(&mut Client)| {
         let (mut client, mut count) = (start(program), 0);
+        client.open(&edited.uri, &format!("{}\n", edited.text));
         Timing::of(options.runs, || {
             count += 1;
             timed(|| {
@@ -98,19 +103,48 @@ pub fn time(options: &Options, input: &Input) {
     for (work, method, place, compared) in [
         ("hover on a key", "textDocument/hover", &layer, None),
         ("hover on a read", "textDocument/hover", &template, peer),
-        ("output ranges of a key", "helmLayers/outputRanges", &layer, None),
         ("definition of a read", "textDocument/definition", &template, peer),
+        ("completion in a layer", "textDocument/completion", &layer, None),
+        ("completion of a read", "textDocument/completion", &template, peer),
+        ("references of a read", "textDocument/references", &template, peer),
+        ("signature help", "textDocument/signatureHelp", &call, None),
+        ("prepare a rename", "textDocument/prepareRename", &template, None),
+        ("code actions on a key", "textDocument/codeAction", &layer, None),
+        ("hints in a layer", "textDocument/inlayHint", &layer, None),
+        ("hints in a template", "textDocument/inlayHint", &template, None),
+        ("lenses on helpers", "textDocument/codeLens", &helpers, None),
+        ("symbols of a layer", "textDocument/documentSymbol", &layer, None),
+        ("workspace symbols", "workspace/symbol", &layer, None),
+        ("folds of a layer", "textDocument/foldingRange", &layer, None),
+        ("selection ranges", "textDocument/selectionRange", &template, None),
+        ("highlights", "textDocument/documentHighlight", &template, None),
+        ("semantic tokens", "textDocument/semanticTokens/full", &template, None),
+        ("targets", "helmLayers/targets", &template, None),
+        ("output ranges of a key", "helmLayers/outputRanges", &layer, None),
     ] {
+        let mut question = params(&place.uri, place.position);
+        question["query"] = json!("name");
         let ask = |client: &mut Client| {
-            assert!(
-                !client.at(method, &place.uri, place.position).is_null(),
-                "{work} has no answer"
-            )
+            assert!(!client.request(method, question.clone()).is_null(), "{work} has no answer")
         };
         after_edit(ours, place, &ask).report(
             input,
             work,
             compared.map(|peer| ("helm-ls", after_edit(peer, place, &ask))),
+        );
+    }
+    for (work, place) in [("rename of a key", &template), ("rename of a define", &helpers)] {
+        // The chart decides whether a name can change, and a refusal may come sooner.
+        let is_refused = std::cell::Cell::new(false);
+        let rename = |client: &mut Client| {
+            let id = client.begin("textDocument/rename", params(&place.uri, place.position));
+            is_refused.set(!client.response(id)["error"].is_null());
+        };
+        let timing = after_edit(ours, place, &rename);
+        timing.report(
+            input,
+            &format!("{work}{}", if is_refused.get() { ", refused" } else { "" }),
+            None,
         );
     }
     for (work, edited) in

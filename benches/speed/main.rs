@@ -90,10 +90,6 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
 }
 
 fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let Ok(entries) = fs::read_dir(path) else {
-        return vec![(path.into(), fs::read(path).unwrap())];
-    };
-    let mut files: Vec<_> = entries.flat_map(|entry| contents(&entry.unwrap().path())).collect();
-    files.sort();
-    files
+    let read = |name: String| (path.join(&name), fs::read(path.join(name)).unwrap());
+    scratch::names_under(path).into_iter().map(read).collect()
 }

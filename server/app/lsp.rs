@@ -4,10 +4,13 @@
 //! first one. The work itself runs on other threads.
 
 mod blame;
+mod capabilities;
 mod commands;
 mod documents;
+mod editing;
 mod extensions;
 mod from_lsp;
+mod outlines;
 mod position;
 mod preview_files;
 mod publish;

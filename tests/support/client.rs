@@ -25,6 +25,25 @@ pub fn uri(path: &Path) -> String {
     url::Url::from_file_path(path).unwrap().into()
 }
 
+/// The line and the UTF-16 column of an offset.
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..offset];
+    (before.matches('\n').count(), before.rsplit('\n').next().unwrap().encode_utf16().count())
+}
+
+/// The fields of every request about a place. Its range is the hundred lines from there.
+pub fn params(uri: &str, (line, character): (usize, usize)) -> Json {
+    let position = json!({"line": line, "character": character});
+    json!({
+        "textDocument": {"uri": uri},
+        "position": position,
+        "positions": [position],
+        "range": {"start": position, "end": {"line": line + 100, "character": 0}},
+        "context": {"includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false},
+        "newName": "renamed",
+    })
+}
+
 impl Client {
     /// `extra` holds further fields of the `initialize` request.
     pub fn start(program: &Path, folders: &[&Path], extra: Json) -> Client {
@@ -32,7 +51,6 @@ impl Client {
             .arg("serve")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let (input, mut reader) =
@@ -73,12 +91,20 @@ impl Client {
         self.send(json!({"method": method, "params": params}));
     }
 
-    pub fn request(&mut self, method: &str, params: Json) -> Json {
+    /// Sends a request, and gives the id that its response will have.
+    pub fn begin(&mut self, method: &str, params: Json) -> i64 {
         self.next_id += 1;
-        let id = self.next_id;
-        self.send(json!({"id": id, "method": method, "params": params}));
-        let mut response =
-            self.wait_for(|message| message["id"] == id && message["method"].is_null());
+        self.send(json!({"id": self.next_id, "method": method, "params": params}));
+        self.next_id
+    }
+
+    pub fn response(&mut self, id: i64) -> Json {
+        self.wait_for(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    pub fn request(&mut self, method: &str, params: Json) -> Json {
+        let id = self.begin(method, params);
+        let mut response = self.response(id);
         assert!(response["error"].is_null(), "{method}: {response}");
         response["result"].take()
     }
@@ -127,8 +153,8 @@ impl Client {
         );
     }
 
-    pub fn at(&mut self, method: &str, uri: &str, (line, character): (usize, usize)) -> Json {
-        self.request(method, json!({"textDocument": {"uri": uri}, "position": {"line": line, "character": character}}))
+    pub fn at(&mut self, method: &str, uri: &str, position: (usize, usize)) -> Json {
+        self.request(method, params(uri, position))
     }
 
     pub fn preview(&mut self, uri: &str) -> Json {

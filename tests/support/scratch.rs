@@ -24,7 +24,9 @@ impl Scratch {
 
     pub fn copy_of(folder: &Path) -> Scratch {
         let scratch = Scratch::new("");
-        copy(folder, &scratch.root);
+        for name in names_under(folder) {
+            scratch.write(&name, fs::read(folder.join(&name)).unwrap());
+        }
         scratch
     }
 
@@ -57,14 +59,19 @@ impl Scratch {
     }
 }
 
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() {
-            copy(&from, &to);
-        } else {
-            fs::copy(from, to).unwrap();
+/// Every file below `folder`, by its path from there, in order.
+pub fn names_under(folder: &Path) -> Vec<String> {
+    let below = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().unwrap();
+        match entry.path().is_dir() {
+            true => {
+                names_under(&entry.path()).iter().map(|inner| format!("{name}/{inner}")).collect()
+            }
+            false => vec![name],
         }
-    }
+    };
+    let mut names: Vec<String> =
+        fs::read_dir(folder).unwrap().map(Result::unwrap).flat_map(below).collect();
+    names.sort();
+    names
 }

@@ -5,16 +5,6 @@ use serde_json::{Value as Json, json};
 use crate::scratch::Scratch;
 use crate::{Editor, GLOBAL, LOBBY_CONFIG, assert_has};
 
-/// `file:line`, counted from 1.
-fn place(editor: &Editor, location: &Json) -> String {
-    let name = location["uri"]
-        .as_str()
-        .unwrap()
-        .strip_prefix(&(crate::client::uri(&editor.repository.root) + "/"))
-        .unwrap();
-    format!("{name}:{}", location["range"]["start"]["line"].as_u64().unwrap() + 1)
-}
-
 #[test]
 fn a_place_in_the_preview_leads_to_its_template_and_its_value() {
     let mut editor = Editor::on_arena();
@@ -24,9 +14,9 @@ fn a_place_in_the_preview_leads_to_its_template_and_its_value() {
         .position(|line| line == "  pool_size: 8")
         .unwrap();
     let blame = editor.client.at("helmLayers/blame", &editor.uri(LOBBY_CONFIG), (line, 13));
-    assert_eq!(place(&editor, &blame["source"]), "charts/kit/templates/_process.tpl:14");
-    assert_eq!(place(&editor, &blame["via"][0]), "charts/lobby/cfg/lobby.yaml.tpl:1");
-    assert_eq!(place(&editor, &blame["definition"][0]), "values/default/modules/redis.yaml:6");
+    assert_eq!(editor.place(&blame["source"]), "charts/kit/templates/_process.tpl:14");
+    assert_eq!(editor.place(&blame["via"][0]), "charts/lobby/cfg/lobby.yaml.tpl:1");
+    assert_eq!(editor.place(&blame["definition"][0]), "values/default/modules/redis.yaml:6");
     assert_eq!(
         (&blame["values"][0]["key"], &blame["conditions"][0]["key"]),
         (&json!("redis.pool_size"), &json!("redis.enabled"))
@@ -83,7 +73,7 @@ fn the_preview_file_answers_hover_and_definition() {
         "Written by **kit/templates/\\_process.tpl:11**",
     );
     let places = editor.client.at("textDocument/definition", file, (line, 10));
-    assert_eq!(place(&editor, &places[0]), "charts/lobby/values.yaml:6");
+    assert_eq!(editor.place(&places[0]), "charts/lobby/values.yaml:6");
 }
 
 #[test]
@@ -94,7 +84,7 @@ fn invalid_yaml_is_marked_at_its_cause_and_still_previewed() {
     let found = editor.client.diagnostics(&values, |found| !found.is_empty());
     assert_eq!(found[0]["range"]["start"], json!({"line": 3, "character": 6}));
     assert_eq!(
-        place(&editor, &found[0]["relatedInformation"][0]["location"]),
+        editor.place(&found[0]["relatedInformation"][0]["location"]),
         "templates/ingress.yaml:7"
     );
     let preview = editor.client.preview(&editor.uri("templates/ingress.yaml"));

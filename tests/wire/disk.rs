@@ -129,7 +129,5 @@ fn a_winner_inside_an_archive_opens_as_a_read_only_copy() {
         copy.metadata().unwrap().permissions().readonly()
             && !copy.starts_with(&editor.repository.root)
     );
-    editor.client.request("shutdown", json!(null));
-    editor.client.notify("exit", json!(null));
-    editor.client.process.wait().unwrap();
+    editor.quit();
 }

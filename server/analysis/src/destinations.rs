@@ -61,7 +61,7 @@ impl<'a> Destinations<'a> {
                         output.text[end..range.start].iter().all(|byte| b" :\n".contains(byte))
                     });
                     let text = &output.text[range.clone()];
-                    if !is_continuation && !(is_condition && text.trim().is_empty()) {
+                    if !(is_continuation || (is_condition && text.trim().is_empty())) {
                         let blanks = if text.trim().is_empty() {
                             0
                         } else {

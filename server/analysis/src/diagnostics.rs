@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use chart::Target;
 use chart::sources::Storage;
-use chart::workspace::CONFIG_FILE;
 use values::{Dialect, Problem, Span};
 
 use crate::preview::{LastGood, target_for};
@@ -97,12 +96,16 @@ fn findings(snapshot: &Snapshot, last_good: &LastGood, path: &Path) -> Vec<Findi
     let role = role(sources, path);
     let general = |problem| Finding { problem, severity: Severity::Error, target: None };
     let mut findings = Vec::new();
+    // It may be written for another tool, with functions of its own.
+    if role == Role::LoneTemplate {
+        return findings;
+    }
     if let (true, Ok(file)) = (role.is_template(), sources.read(path)) {
         findings.extend(file.template().problems(Dialect::ATDTOOL).into_iter().map(general));
     }
     let uses = match snapshot.uses(path) {
         Ok(uses) => uses,
-        Err(problem) if role != Role::Other || path.ends_with(CONFIG_FILE) => {
+        Err(problem) if role != Role::Other => {
             return findings.into_iter().chain([general(problem)]).collect();
         }
         Err(_) => return findings,
@@ -224,6 +227,9 @@ mod tests {
 
     #[test]
     fn files_that_no_chart_reads_stay_quiet() {
-        check("-- docs/templates/page.yaml\n{{ if\n-- ci/deploy.yaml\nsteps: [\n", &[]);
+        check(
+            "-- docs/templates/page.yaml\n{{ if\n-- helmfile.yaml.gotmpl\n{{ env 1 }}\n-- ci/deploy.yaml\nsteps: [\n",
+            &[],
+        );
     }
 }

@@ -1,8 +1,9 @@
 //! Hover: the answer first, then the layers behind it.
 
+mod define;
 mod deploy;
 mod key;
-mod markdown;
+pub(crate) mod markdown;
 mod output;
 mod read;
 #[cfg(test)]
@@ -10,13 +11,16 @@ mod tests;
 
 use std::path::Path;
 
-use values::Span;
+use template::function::Function;
+use values::{Problem, Span, ValuePath};
 
 pub use output::of_output;
 
-use crate::Snapshot;
 use crate::explain::Sentence;
+use crate::mend::mended;
+use crate::schema::Schema;
 use crate::symbol::{Symbol, symbol_at};
+use crate::{Snapshot, definition};
 
 pub struct Hover {
     pub span: Option<Span>,
@@ -24,22 +28,65 @@ pub struct Hover {
 }
 
 pub fn hover(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<Hover> {
-    let (span, blocks) = match symbol_at(snapshot, path, offset).transpose()? {
+    let (snapshot, left_out) = &mended(snapshot, path);
+    let sources = &snapshot.sources;
+    let described = |key: &ValuePath| {
+        Schema::of_file(sources, path)?.description(key).map(|text| markdown::prose(&text))
+    };
+    let (span, mut blocks) = match symbol_at(snapshot, path, offset).transpose()? {
+        Ok(Symbol::Function(span, function)) => {
+            return Some(Hover { span: Some(span), markdown: of_function(function) });
+        }
         Ok(Symbol::Key { span, homes }) => (Some(span), key::in_layer(snapshot, span, &homes)),
         Ok(Symbol::Read(read)) => (Some(read.read.span), read::in_template(snapshot, &read)),
-        Ok(Symbol::Deploy { span, deploy, entry, uses }) => {
-            (Some(span), deploy::in_deploy(snapshot, &deploy, entry.as_ref(), &uses))
+        Ok(Symbol::Define(name, setting)) => {
+            (Some(name.span), define::of_name(sources, &name, &setting))
+        }
+        Ok(Symbol::File(name, setting)) => {
+            (Some(name.span), define::of_file(sources, &name, &setting))
+        }
+        Ok(Symbol::Deploy { span, key, deploy, entry, uses }) => (
+            Some(span),
+            deploy::in_deploy(snapshot, &deploy, entry.as_ref(), &uses)
+                .into_iter()
+                .chain(described(&key))
+                .collect(),
+        ),
+        Ok(Symbol::Field(span, key)) => {
+            let found = definition::subchart(sources, path, &key).map(|chart| {
+                let (name, place) = (
+                    markdown::code(&chart.metadata.name),
+                    markdown::text(&sources.display(&chart.path)),
+                );
+                format!("**{name}** {} · {place}", markdown::text(&chart.metadata.version))
+            });
+            (Some(span), found.into_iter().chain(described(&key)).collect())
         }
         Err(_) if snapshot.is_cancelled() => return None,
-        Err(problem) => {
-            let sentence =
-                Sentence::new(format!("No value can be worked out: {}", problem.message));
-            let sentence = problem
-                .span
-                .into_iter()
-                .fold(sentence, |sentence, span| sentence.text(" at ").place(span));
-            (None, vec![markdown::sentence(&snapshot.sources, &sentence.text("."))])
-        }
+        Err(problem) => (None, vec![markdown::sentence(sources, &failure(&problem))]),
     };
-    (!blocks.is_empty()).then(|| Hover { span, markdown: blocks.join("\n\n") })
+    if blocks.is_empty() {
+        return None;
+    }
+    let note = |line: &Span| {
+        markdown::sentence(
+            sources,
+            &Sentence::new("This leaves out ").place(*line).text(", which does not load."),
+        )
+    };
+    blocks.extend(left_out.iter().map(note));
+    Some(Hover { span, markdown: blocks.join("\n\n") })
+}
+
+pub(crate) fn of_function(function: &Function) -> String {
+    format!("{}\n\n{}", markdown::code_block("helm", &function.signature()), function.summary)
+}
+
+fn failure(problem: &Problem) -> Sentence {
+    let sentence = Sentence::new(format!("No value can be worked out: {}", problem.message));
+    problem
+        .span
+        .into_iter()
+        .fold(sentence, |sentence, span| sentence.text(" at ").place(span))
+        .text(".")
 }

@@ -1,26 +1,56 @@
 //! The questions that people ask of a workspace, each a function from a [`Snapshot`] to plain data.
 //! Nothing here knows of LSP or of the terminal.
 
+mod actions;
 pub mod blame;
 mod choices;
+mod completion;
 mod definition;
 pub mod destinations;
 mod diagnostics;
+mod documentation;
+mod edit;
 pub mod explain;
+mod flow;
+#[cfg(test)]
+mod half_typed;
+mod hints;
 mod hover;
+mod layout;
+mod lenses;
+mod mend;
+mod outline;
 mod preview;
-mod reads;
+mod references;
+mod rename;
+mod schema;
 pub mod show;
 mod sightings;
+mod signature;
 mod snapshot;
+mod structure;
+mod subject;
 mod symbol;
+mod symbols;
 #[cfg(test)]
 mod testing;
+mod tokens;
 pub mod usage;
 
+pub use actions::{Action, actions};
 pub use choices::{Choices, choices};
+pub use completion::{Completion, CompletionKind, completions};
 pub use definition::{definition, winner};
 pub use diagnostics::{Diagnostic, Severity, diagnostics};
+pub use edit::Edit;
+pub use hints::{Hint, hints};
 pub use hover::{Hover, hover, of_output as hover_of_output};
+pub use lenses::{Lens, LensKind, lenses};
 pub use preview::{LastGood, Preview, preview};
+pub use references::{Reference, references};
+pub use rename::{renamable, rename};
+pub use signature::{Signature, signature};
 pub use snapshot::{Settings, Snapshot};
+pub use structure::{folds, highlights, selections};
+pub use symbols::{DocumentSymbol, SymbolKind, document_symbols, workspace_symbols};
+pub use tokens::{TokenKind, tokens};

@@ -10,7 +10,7 @@ use chart::render::{Output, Rendered};
 use values::{Problem, Result};
 
 use crate::Snapshot;
-use crate::symbol::target_running;
+use crate::symbol::setting;
 use crate::usage::role;
 
 #[derive(Default)]
@@ -104,13 +104,11 @@ pub fn target_for(snapshot: &Snapshot, path: &Path) -> Result<Target> {
     if role(&snapshot.sources, path).is_template()
         && (!path.starts_with(&first.chart) || path.starts_with(first.chart.join("charts")))
         && (targets.len() > 1 || uses.len() > 1)
-        && let Ok(Some((_, target, sightings))) =
-            target_running(snapshot, path, &*snapshot.sources.read(path)?, |sightings| {
-                sightings.ran
-            })
-        && sightings.ran
+        && let Ok(Some(found)) =
+            setting(snapshot, path, &*snapshot.sources.read(path)?, |sightings| sightings.ran)
+        && found.sightings.ran
     {
-        return Ok(target);
+        return Ok(found.resolved.target.clone());
     }
     Ok(targets.swap_remove(0))
 }

@@ -11,6 +11,7 @@ use values::{Cause, Data, FileId, Result, Span, Step, Text, Value, ValuePath};
 use crate::{Snapshot, show};
 
 pub struct Sightings {
+    /// In the order of the text, and at one place in the order of the render.
     pub seen: Vec<Seen>,
     /// Whether any part of the file ran.
     pub ran: bool,
@@ -24,8 +25,8 @@ pub struct Seen {
     pub path: Option<ValuePath>,
     /// A short form of any other value; `None` if there was none.
     pub shown: Option<String>,
-    /// For a map that a template built, the keys of those entries that are from the layers.
-    pub entries: Vec<(Text, ValuePath)>,
+    /// It is what a call rendered, which is then shown in full.
+    pub is_result: bool,
     pub cause: Option<Cause>,
     /// The innermost call that led here from another file or define.
     pub caller: Option<Span>,
@@ -34,16 +35,17 @@ pub struct Seen {
 }
 
 impl Seen {
-    /// The key that `steps` lead to from this value.
-    pub fn key_below(&self, steps: &[Step]) -> Option<ValuePath> {
-        if let Some(path) = &self.path {
-            return Some(path.join(steps));
-        }
-        let (first, rest) = steps.split_first()?;
-        self.entries
+    pub fn covers(&self, span: Span) -> bool {
+        self.span == span
+            || (self.is_result && self.span.start <= span.start && span.end <= self.span.end)
+    }
+}
+
+impl Sightings {
+    pub fn at(&self, span: Span) -> impl Iterator<Item = &Seen> {
+        self.seen[self.seen.partition_point(|seen| seen.span < span)..]
             .iter()
-            .find(|(key, _)| *first == Step::Key(key.clone()))
-            .map(|(_, path)| path.join(rest))
+            .take_while(move |seen| seen.span == span)
     }
 }
 
@@ -53,11 +55,12 @@ pub fn sightings(snapshot: &Snapshot, target: &Target, file: &File) -> Result<Ar
         let rendered = chart::render(sources, resolved, &snapshot.options(target), observer);
         let trace = observer.trace.take().expect("a render hands its trace back");
         let mut flattener = Flattener::new(&trace.texts);
-        let seen: Vec<Seen> = trace
+        let mut seen: Vec<Seen> = trace
             .sightings
             .iter()
             .filter_map(|sighting| keep(&mut flattener, sighting, file.id))
             .collect();
+        seen.sort_by_key(|seen| seen.span);
         Sightings {
             ran: !seen.is_empty()
                 || rendered.outputs.iter().any(|output| output.template == file.id),
@@ -69,7 +72,7 @@ pub fn sightings(snapshot: &Snapshot, target: &Target, file: &File) -> Result<Ar
 
 fn keep(
     flattener: &mut Flattener,
-    Sighting { span, value, frame }: &Sighting,
+    Sighting { span, is_result, value, frame }: &Sighting,
     file: FileId,
 ) -> Option<Seen> {
     let span = Some(flattener.locate(*span, frame.as_ref())).filter(|span| span.file == file)?;
@@ -80,15 +83,12 @@ fn keep(
         Scope::Turn { step, .. } => Some(step.clone()),
         _ => None,
     });
-    let built = value.as_map().filter(|_| path.is_none()).map(|map| map.entries());
-    let entries = built
-        .iter()
-        .flat_map(|entries| entries.iter())
-        .filter_map(|(key, entry)| Some((key.clone(), entry.cause.as_ref()?.path()?)));
     Some(Seen {
         span,
-        shown: (path.is_none() && !value.is_nil()).then(|| describe(value)),
-        entries: entries.collect(),
+        shown: (path.is_none() && !value.is_nil()).then(|| {
+            value.as_text().filter(|_| *is_result).map_or_else(|| describe(value), Text::to_string)
+        }),
+        is_result: *is_result,
         path,
         cause: value.cause.clone(),
         caller: frames()

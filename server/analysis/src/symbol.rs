@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use chart::groups::{Deploy, DeployEntry};
 use chart::{File, Resolved, Target};
 use template::Template;
+use template::function::Function;
+use template::syntax::Name;
 use values::formats::yaml::{Numbers, Reading};
-use values::{Node, Result, Route, Span, ValuePath};
+use values::{Node, Result, Route, Span, Step, ValuePath};
 
-use crate::reads::{self, Base, Read, reads};
+use crate::flow::{Flow, flow, string_template};
+use crate::outline::{Outline, Read, Token};
 use crate::sightings::{Seen, Sightings, sightings};
 use crate::usage::{Role, Use, role};
 use crate::{Snapshot, show};
@@ -26,13 +28,21 @@ pub enum Symbol {
         homes: Vec<Home>,
     },
     Read(Box<TemplateRead>),
+    Function(Span, &'static Function),
+    /// The name of a template, where it is defined or called.
+    Define(Name, Setting),
+    /// A path given to `.Files`.
+    File(Name, Setting),
     /// A place in `deploy.yaml`, and the entry that it lies in.
     Deploy {
         span: Span,
+        key: ValuePath,
         deploy: Arc<Deploy>,
         entry: Option<Arc<DeployEntry>>,
         uses: Vec<Use>,
     },
+    /// A key of `Chart.yaml` or `helm-layers.yaml`.
+    Field(Span, ValuePath),
 }
 
 /// A key of one target.
@@ -42,48 +52,56 @@ pub struct Home {
     pub key: ValuePath,
 }
 
-pub struct TemplateRead {
-    pub file: Arc<File>,
-    pub read: Read,
+/// The target that a template is shown through, and what its render saw in that file.
+pub struct Setting {
     pub chosen: Use,
     pub resolved: Arc<Resolved>,
     pub sightings: Arc<Sightings>,
 }
 
+pub struct TemplateRead {
+    pub file: Arc<File>,
+    pub read: Read,
+    /// If it is a variable, where that is declared and then used.
+    pub variable: Option<Vec<Span>>,
+    /// `None` outside any chart.
+    pub setting: Option<Setting>,
+}
+
 /// Fails if there is a symbol, but the layers or charts that give it meaning do not load.
 pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Option<Symbol>> {
     let Ok(file) = snapshot.sources.read(path) else { return Ok(None) };
-    match role(&snapshot.sources, path) {
-        Role::ReleaseTemplate | Role::InstanceTemplate => {
-            template_read(snapshot, path, &file, file.template(), offset)
-        }
-        Role::Values => layer_key(snapshot, path, &file, offset),
-        Role::Deploy => deploy_place(snapshot, path, &file, offset),
-        Role::Other => Ok(None),
+    let role = role(&snapshot.sources, path);
+    if role.is_template() {
+        return in_template(snapshot, path, &file, file.template(), offset);
+    }
+    let document = file
+        .values(Reading { merges_documents: true, ..LENIENT })
+        .or_else(|_| file.values(LENIENT));
+    let Some((span, key)) = document
+        .ok()
+        .filter(|_| role != Role::Other)
+        .and_then(|document| key_at(&document, offset))
+    else {
+        return Ok(None);
+    };
+    match role {
+        Role::Deploy => in_deploy(snapshot, path, &file, span, key),
+        Role::Settings => Ok(Some(Symbol::Field(span, key))),
+        _ => match string_template(&file, span)
+            .map(|template| in_template(snapshot, path, &file, &template, offset))
+        {
+            Some(found @ (Ok(Some(_)) | Err(_))) => found,
+            _ => Ok(Some(homes(snapshot, path, &key)?)
+                .filter(|homes| !homes.is_empty())
+                .map(|homes| Symbol::Key { span, homes })),
+        },
     }
 }
 
-fn layer_key(
-    snapshot: &Snapshot,
-    path: &Path,
-    file: &Arc<File>,
-    offset: usize,
-) -> Result<Option<Symbol>> {
-    let parses = [Reading { merges_documents: true, ..LENIENT }, LENIENT]
-        .into_iter()
-        .filter_map(|reading| file.values(reading).ok());
-    let Some((span, written)) = parses.take(1).find_map(|values| key_at(&values, offset)) else {
-        return Ok(None);
-    };
-    if file.slice(span).contains_str("{{") {
-        // Blanks in place of the text before the string make its spans those of the file.
-        let source = [&vec![b' '; span.start as usize], file.slice(span)].concat();
-        if let Some(read) =
-            template_read(snapshot, path, file, &Template::parse(file.id, source.into()), offset)?
-        {
-            return Ok(Some(read));
-        }
-    }
+/// What a key that is written in the layer at `path` is to each chart that reads the file.
+pub fn homes(snapshot: &Snapshot, path: &Path, written: &[Step]) -> Result<Vec<Home>> {
+    let file = snapshot.sources.read(path)?;
     let mut homes = Vec::new();
     let mut failure = None;
     for chosen in snapshot.uses(path)? {
@@ -98,17 +116,14 @@ fn layer_key(
             homes.extend(mounts.iter().map(|mount| Home {
                 chosen: chosen.clone(),
                 resolved: resolved.clone(),
-                key: mount.join(&written),
+                key: mount.join(written),
             }));
             if !mounts.is_empty() {
                 break;
             }
         }
     }
-    match failure {
-        Some(problem) if homes.is_empty() => Err(problem),
-        _ => Ok((!homes.is_empty()).then_some(Symbol::Key { span, homes })),
-    }
+    failure.filter(|_| homes.is_empty()).map_or(Ok(homes), Err)
 }
 
 /// The innermost key that the cursor is on, or whose scalar it is on. What an alias copies is
@@ -133,38 +148,44 @@ pub fn key_at(node: &Node, offset: usize) -> Option<(Span, ValuePath)> {
     })
 }
 
-fn template_read(
+fn in_template(
     snapshot: &Snapshot,
     path: &Path,
     file: &Arc<File>,
     template: &Template,
     offset: usize,
 ) -> Result<Option<Symbol>> {
-    let under_cursor = reads(template).into_iter().filter(|read| read.span.touches(offset));
-    let Some(read) = under_cursor.max_by_key(|read| read.span.start) else { return Ok(None) };
-    let saw_it =
-        |sightings: &Sightings| sightings.seen.iter().any(|seen| seen.span == read.expression);
-    let Some((chosen, target, sightings)) = target_running(snapshot, path, file, saw_it)? else {
-        return Ok(None);
+    let outline = Outline::of(template);
+    let covering = |span: Span| {
+        setting(snapshot, path, file, |sightings| {
+            sightings.seen.iter().any(|seen| seen.covers(span))
+        })
     };
-    let resolved = snapshot.resolve(&target)?;
-    Ok(Some(Symbol::Read(Box::new(TemplateRead {
-        file: file.clone(),
-        read,
-        chosen,
-        resolved,
-        sightings,
-    }))))
+    Ok(match outline.token_at(offset) {
+        None => None,
+        Some(Token::Function(call)) => Some(Symbol::Function(call.name, call.function)),
+        Some(Token::Name(name)) => {
+            covering(name.span)?.map(|setting| Symbol::Define(name.clone(), setting))
+        }
+        Some(Token::Path(name)) => setting(snapshot, path, file, |_| true)?
+            .map(|setting| Symbol::File(name.clone(), setting)),
+        Some(Token::Read(read)) => Some(Symbol::Read(Box::new(TemplateRead {
+            file: file.clone(),
+            read: read.clone(),
+            variable: outline.variable_at(read.span).map(|variable| variable.places.clone()),
+            setting: covering(read.expression)?,
+        }))),
+    })
 }
 
 /// The target to show a template through. A library serves many, so for it this is the first whose
 /// render `suffices`, else the first that runs the file at all.
-pub fn target_running(
+pub fn setting(
     snapshot: &Snapshot,
     path: &Path,
     file: &File,
     suffices: impl Fn(&Sightings) -> bool,
-) -> Result<Option<(Use, Target, Arc<Sightings>)>> {
+) -> Result<Option<Setting>> {
     /// More charts than this would make a hover wait.
     const MAX_CHARTS_TRIED: usize = 4;
     let mut tried = Vec::new();
@@ -173,75 +194,73 @@ pub fn target_running(
         let is_own = role(&snapshot.sources, path).is_template()
             && path.starts_with(&chosen.chart)
             && !path.starts_with(chosen.chart.join("charts"));
-        for target in snapshot.targets(&chosen, path)?.into_iter().take(if is_own { 1 } else { 2 })
+        let try_target = |target: Target| {
+            Ok(Setting {
+                chosen: chosen.clone(),
+                resolved: snapshot.resolve(&target)?,
+                sightings: sightings(snapshot, &target, file)?,
+            })
+        };
+        for outcome in snapshot
+            .targets(&chosen, path)?
+            .into_iter()
+            .take(if is_own { 1 } else { 2 })
+            .map(try_target)
         {
-            match sightings(snapshot, &target, file) {
-                Ok(sightings) if suffices(&sightings) => {
-                    return Ok(Some((chosen, target, sightings)));
-                }
-                Ok(sightings) => tried.push((chosen.clone(), target, sightings)),
+            match outcome {
+                Ok(setting) if suffices(&setting.sightings) => return Ok(Some(setting)),
+                Ok(setting) => tried.push(setting),
                 Err(problem) => drop(failure.get_or_insert(problem)),
             }
         }
     }
-    match (tried.into_iter().min_by_key(|(.., sightings)| !sightings.ran), failure) {
+    match (tried.into_iter().min_by_key(|setting| !setting.sightings.ran), failure) {
         (None, Some(problem)) => Err(problem),
         (best, _) => Ok(best),
     }
 }
 
-fn deploy_place(
+fn in_deploy(
     snapshot: &Snapshot,
     path: &Path,
     file: &File,
-    offset: usize,
+    span: Span,
+    key: ValuePath,
 ) -> Result<Option<Symbol>> {
-    let Some((span, _)) = file.values(LENIENT).ok().and_then(|document| key_at(&document, offset))
-    else {
-        return Ok(None);
-    };
     let uses = snapshot.uses(path)?;
     if uses.is_empty() {
         return Ok(None);
     }
     Ok(Deploy::read(file)?.map(|deploy| {
-        let entry = deploy.entries.iter().find(|entry| entry.span.touches(offset)).cloned();
-        Symbol::Deploy { span, deploy: Arc::new(deploy), entry, uses }
+        let entry =
+            deploy.entries.iter().find(|entry| entry.span.touches(span.start as usize)).cloned();
+        Symbol::Deploy { span, key, deploy: Arc::new(deploy), entry, uses }
     }))
 }
 
-impl TemplateRead {
-    pub fn seen(&self) -> impl Iterator<Item = &Seen> {
-        self.sightings.seen.iter().filter(|seen| seen.span == self.read.expression)
+impl Setting {
+    pub fn seen(&self, read: &Read) -> impl Iterator<Item = &Seen> + use<'_> {
+        self.sightings.at(read.expression)
     }
 
-    /// The keys that are read here: those that the evaluator saw, or else those that the text names.
-    pub fn keys(&self, snapshot: &Snapshot) -> Vec<ValuePath> {
-        if self.seen().next().is_some() {
+    pub fn flow(&self, snapshot: &Snapshot) -> Arc<Flow> {
+        flow(snapshot, &self.resolved.target).unwrap_or_default()
+    }
+
+    /// The keys that a read means: those that the evaluator saw, or else all that could reach it.
+    pub fn keys(&self, snapshot: &Snapshot, read: &Read) -> Vec<ValuePath> {
+        if self.seen(read).next().is_some() {
             return show::distinct(
-                self.seen().filter_map(|seen| Some(seen.path.as_ref()?.join(&self.read.further))),
+                self.seen(read).filter_map(|seen| Some(seen.path.as_ref()?.join(&read.further))),
             );
         }
-        let patterns: Vec<ValuePath> = match &self.read.known {
-            None => Vec::new(),
-            Some(reads::Path { base: Base::Values, steps }) => self
-                .resolved
-                .scopes_of(&snapshot.sources, self.file.id)
-                .iter()
-                .map(|mount| mount.join(steps))
-                .collect(),
-            // The branch did not run, but the define around it may have.
-            Some(reads::Path { base: Base::Argument, steps }) => {
-                let arguments =
-                    self.sightings.seen.iter().filter(|seen| Some(seen.span) == self.read.define);
-                arguments.filter_map(|argument| argument.key_below(steps)).collect()
-            }
-        };
-        let expand = |pattern: ValuePath| {
-            Some(self.resolved.values.expand(&pattern))
+        let expand = |pattern: &ValuePath| {
+            Some(self.resolved.values.expand(pattern))
                 .filter(|keys| !keys.is_empty())
-                .unwrap_or(vec![pattern])
+                .unwrap_or(vec![pattern.clone()])
         };
-        show::distinct(show::distinct(patterns).into_iter().flat_map(expand))
+        show::distinct(
+            self.flow(snapshot).reads.get(&read.span).into_iter().flatten().flat_map(expand),
+        )
     }
 }

@@ -49,6 +49,40 @@ log:
   level: debug
 "#;
 
+/// A plain chart with one subchart under two aliases.
+pub const UMBRELLA: &str = r#"-- shop/Chart.yaml
+apiVersion: v2
+name: shop
+version: 1.0.0
+dependencies:
+- {name: db, alias: main, version: 1.0.0}
+- {name: db, alias: spare, version: 1.0.0, condition: spare.enabled}
+-- shop/values.yaml
+global:
+  zone: eu
+main:
+  size: 2
+spare:
+  enabled: false
+-- shop/values-prod.yaml
+spare:
+  enabled: true
+  size: 9
+-- shop/charts/db/Chart.yaml
+{apiVersion: v2, name: db, version: 1.0.0}
+-- shop/charts/db/values.yaml
+# -- How much it can `hold`.
+size: 1
+-- shop/charts/db/values.schema.json
+{"required": ["size"], "properties": {"size": {"description": "In GiB."}, "mode": {"enum": ["fast", "safe"]}}}
+-- shop/charts/db/templates/_h.tpl
+{{/* Its name. */}}{{ define "db.name" }}db-{{ .Chart.Name }}{{ end }}
+-- shop/charts/db/templates/db.yaml
+name: {{ include "db.name" . }}
+size: {{ .Values.size }}
+zone: {{ .Values.global.zone }}
+"#;
+
 pub struct Project {
     pub snapshot: Snapshot,
     cursor: Option<(PathBuf, usize)>,
@@ -96,6 +130,32 @@ impl Project {
 
     pub fn cursor(&self) -> (PathBuf, usize) {
         self.cursor.clone().expect("a file marks the cursor with $0")
+    }
+
+    /// What every target of every environment renders to.
+    pub fn every_output(snapshot: &Snapshot) -> Vec<String> {
+        let (sources, workspace) =
+            (&snapshot.sources, snapshot.workspaces(&snapshot.folders[0]).unwrap().remove(0));
+        let targets = workspace.charts.iter().flat_map(|chart| {
+            workspace
+                .environments(sources, chart)
+                .into_iter()
+                .flat_map(|environment| workspace.targets(sources, chart, &environment).unwrap())
+        });
+        let describe = |target| {
+            let rendered = snapshot.render(&target).unwrap();
+            assert_eq!(rendered.errors, []);
+            rendered
+                .outputs
+                .iter()
+                .map(|output| format!("{}\n{}", output.path, String::from_utf8_lossy(&output.text)))
+                .collect::<String>()
+        };
+        targets.map(describe).collect()
+    }
+
+    pub fn places(&self, spans: impl IntoIterator<Item = Span>) -> Vec<String> {
+        spans.into_iter().map(|span| self.place(span)).collect()
     }
 
     pub fn place(&self, span: Span) -> String {

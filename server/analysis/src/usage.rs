@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chart::groups::{DEPLOY_YAML, service_name};
 use chart::render::is_instance_template;
-use chart::workspace::{charts_around, has_release};
+use chart::workspace::{CONFIG_FILE, charts_around, has_release};
 use chart::{Chart, Environment, Loading, LocalDependencies, Sources, Target, Workspace};
 use values::{Dialect, Result};
 
@@ -14,7 +14,11 @@ pub enum Role {
     /// Under a chart's `templates/`.
     ReleaseTemplate,
     InstanceTemplate,
+    /// A template that belongs to no chart, of which only the syntax is known.
+    LoneTemplate,
     Deploy,
+    /// `Chart.yaml` or `helm-layers.yaml`.
+    Settings,
     /// Any other YAML file; it may be a layer.
     Values,
     Other,
@@ -35,6 +39,8 @@ pub fn role(sources: &Sources, path: &Path) -> Role {
     match inside_chart {
         Some(inside) if inside.starts_with("templates") => Role::ReleaseTemplate,
         Some(_) if is_instance_template(&name) => Role::InstanceTemplate,
+        None if name.ends_with(".gotmpl") || name.ends_with(".tpl") => Role::LoneTemplate,
+        _ if name == "Chart.yaml" || name == CONFIG_FILE => Role::Settings,
         None if name == DEPLOY_YAML => Role::Deploy,
         _ if [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) => Role::Values,
         _ => Role::Other,
@@ -43,7 +49,7 @@ pub fn role(sources: &Sources, path: &Path) -> Role {
 
 impl Role {
     pub fn is_template(self) -> bool {
-        matches!(self, Role::ReleaseTemplate | Role::InstanceTemplate)
+        matches!(self, Role::ReleaseTemplate | Role::InstanceTemplate | Role::LoneTemplate)
     }
 }
 
@@ -116,10 +122,13 @@ fn is_layer_of(sources: &Sources, path: &Path, chart: &Path, environment: &Envir
             || sources.is_folder(path)
             || is_service_file()
     };
-    environment.files.iter().any(|file| file == path) || environment.groups.iter().any(is_read_in)
+    let holds_set = environment.set.is_some() && environment.config_file.as_deref() == Some(path);
+    holds_set
+        || environment.files.iter().any(|file| file == path)
+        || environment.groups.iter().any(is_read_in)
 }
 
-fn load(sources: &Sources, chart: &Path) -> Result<Arc<Chart>> {
+pub(crate) fn load(sources: &Sources, chart: &Path) -> Result<Arc<Chart>> {
     Chart::load(
         sources,
         chart,
@@ -127,7 +136,7 @@ fn load(sources: &Sources, chart: &Path) -> Result<Arc<Chart>> {
     )
 }
 
-fn is_library(sources: &Sources, chart: &Path) -> bool {
+pub(crate) fn is_library(sources: &Sources, chart: &Path) -> bool {
     chart::Metadata::of_folder(sources, chart).is_ok_and(|metadata| metadata.is_library())
 }
 
@@ -152,6 +161,19 @@ fn depends_on(sources: &Sources, chart: &Path, folder: &Path) -> bool {
 }
 
 impl Use {
+    /// The chart's release and first instance in each of its environments.
+    pub fn everywhere(&self, sources: &Sources) -> Vec<Result<Target>> {
+        let targets = |environment| match (Use { environment, ..self.clone() }).targets(
+            sources,
+            Role::Other,
+            None,
+        ) {
+            Ok(targets) => targets.into_iter().map(Ok).collect(),
+            Err(problem) => vec![Err(problem)],
+        };
+        self.workspace.environments(sources, &self.chart).into_iter().flat_map(targets).collect()
+    }
+
     /// The target that is most like `target` in each of the chart's other environments, `ci/` aside.
     pub fn counterparts(&self, sources: &Sources, target: &Target) -> Vec<Target> {
         let role = if target.instance().is_some() {

@@ -74,7 +74,7 @@ pub fn run(sources: &Sources, arguments: &Explain) -> Outcome {
         .map(|target| selection.resolve(target))
         .collect::<values::Result<_>>()?;
     let explain_in = |resolved| {
-        let &Resolved { ref target, ref values, .. } = resolved;
+        let Resolved { target, values, .. } = resolved;
         let options = Options { chance: Chance::Stable, ..selection.options(target) };
         let traced = Traced::new(chart::render(
             sources,

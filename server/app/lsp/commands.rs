@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use analysis::LensKind;
 use serde_json::{Value as Json, json};
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -32,12 +33,7 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
             "Choose instance…".into(),
         ),
     ];
-    let takes_actions = view.client.text_document.as_ref().is_some_and(|document| {
-        document
-            .code_action
-            .as_ref()
-            .is_some_and(|action| action.code_action_literal_support.is_some())
-    });
+    let takes_actions = view.client.has(super::capabilities::ACTION_LITERALS);
     let action = |(_, name, title): (bool, &str, String)| {
         let command = Command {
             title: title.clone(),
@@ -55,6 +51,34 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
         }
     };
     Some(offered.into_iter().filter(|(applies, ..)| *applies).map(action).collect())
+}
+
+pub fn lenses(view: &View, uri: &Uri) -> Option<Vec<CodeLens>> {
+    let convert = |lens: analysis::Lens| {
+        let command = match lens.kind {
+            LensKind::Preview => SHOW_PREVIEW,
+            LensKind::Target => SELECT_ENVIRONMENT,
+            // No command for showing references is common to all editors, so this one only informs.
+            LensKind::References => "",
+        };
+        let command = Command {
+            title: lens.title,
+            tooltip: None,
+            command: command.into(),
+            arguments: Some(vec![json!(uri)]),
+        };
+        Some(CodeLens {
+            range: to_lsp::range(view, lens.span)?,
+            command: Some(command),
+            data: None,
+        })
+    };
+    Some(
+        analysis::lenses(&view.snapshot, &from_lsp::path(uri)?)
+            .into_iter()
+            .filter_map(convert)
+            .collect(),
+    )
 }
 
 /// The first argument is a document's URI. A second names the choice; without it the user is asked.

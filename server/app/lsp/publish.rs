@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use analysis::LastGood;
-use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
+use tower_lsp_server::gen_lsp_types::{Diagnostic, ProgressToken, Uri};
 
+use super::capabilities::OfClient;
 use super::server::Server;
 use super::state::View;
 use super::to_lsp;
@@ -18,6 +19,7 @@ type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
 
 pub async fn keep_current(server: Server) {
     let mut published = Published::new();
+    let mut indexed = Vec::new();
     loop {
         server.changed.notified().await;
         tokio::time::sleep(DELAY).await;
@@ -27,7 +29,11 @@ pub async fn keep_current(server: Server) {
             view.snapshot.cancelled = state.superseded.clone();
             view
         };
-        let last_good = server.last_good.clone();
+        if indexed != view.snapshot.folders {
+            indexed.clone_from(&view.snapshot.folders);
+            index(&server, &view);
+        }
+        let (last_good, client) = (server.last_good.clone(), view.client.clone());
         let Ok(Some(current)) =
             tokio::task::spawn_blocking(move || refresh(&view, &last_good)).await
         else {
@@ -46,13 +52,42 @@ pub async fn keep_current(server: Server) {
             server.client.publish_diagnostics(Uri(uri), diagnostics, version).await;
         }
         published = current;
+        ask_to_refresh(&server, &client);
+    }
+}
+
+/// Shows progress from the start, without waiting for a client that is slow to agree.
+fn index(server: &Server, view: &View) {
+    let snapshot = view.snapshot.clone();
+    let work = tokio::task::spawn_blocking(move || snapshot.index());
+    if view.client.has("/window/workDoneProgress") {
+        let client = server.client.clone();
+        tokio::spawn(async move {
+            let token = ProgressToken::String(format!("index-{}", client.next_request_id()));
+            if client.create_work_done_progress(token.clone()).await.is_ok() {
+                let progress = client.progress(token, "Finding charts and layers").begin().await;
+                // A failure shows in the answers that need the index.
+                _ = work.await;
+                progress.finish().await;
+            }
+        });
+    }
+}
+
+/// An editor asks again about the file that it changed, but cannot know what else depends on that.
+fn ask_to_refresh(server: &Server, client: &OfClient) {
+    let (hints, lenses) = (server.client.clone(), server.client.clone());
+    if client.has("/workspace/inlayHint/refreshSupport") {
+        tokio::spawn(async move { hints.inlay_hint_refresh().await });
+    }
+    if client.has("/workspace/codeLens/refreshSupport") {
+        tokio::spawn(async move { lenses.code_lens_refresh().await });
     }
 }
 
 /// Gives `None` if a newer change has come in the meantime.
 fn refresh(view: &View, last_good: &LastGood) -> Option<Published> {
     let snapshot = &view.snapshot;
-    snapshot.index();
     for source in view.mirror.previewed() {
         let preview = analysis::preview(snapshot, last_good, &source, None);
         if !snapshot.is_cancelled() {

@@ -16,7 +16,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::documents::Document;
 use super::position::Encoding;
 use super::state::{State, View};
-use super::{blame, commands, from_lsp, to_lsp};
+use super::{blame, capabilities, commands, editing, from_lsp, outlines, to_lsp};
 use crate::disk::WatchedDisk;
 
 const SECTION: &str = "helmLayers";
@@ -97,16 +97,10 @@ impl Server {
 
     /// Asks in the background, so that requests need not wait for the client's answer.
     fn pull_settings(&self) {
-        let can_answer = self
-            .state()
-            .view
-            .client
-            .workspace
-            .as_ref()
-            .and_then(|workspace| workspace.configuration);
+        let can_answer = self.state().view.client.has("/workspace/configuration");
         let server = self.clone();
         let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
-        if can_answer == Some(true) {
+        if can_answer {
             tokio::spawn(async move {
                 server
                     .client
@@ -138,7 +132,7 @@ impl LanguageServer for Server {
             state.view.snapshot =
                 Snapshot::new(Sources::new(disk, base), folders, Settings::default());
             state.view.encoding = encoding;
-            state.view.client = Arc::new(params.capabilities);
+            state.view.client = Arc::new(capabilities::OfClient::new(&params.capabilities));
         });
         if let Some(options) = &params.initialization_options {
             self.configure(options.get(SECTION).unwrap_or(options));
@@ -148,31 +142,7 @@ impl LanguageServer for Server {
             changes.for_each(|batch| server.update(|state| state.apply(batch)))
         });
 
-        let sync = TextDocumentSyncOptions {
-            open_close: Some(true),
-            change: Some(TextDocumentSyncKind::Incremental),
-            ..Default::default()
-        };
-        let folders = WorkspaceFoldersServerCapabilities {
-            supported: Some(true),
-            change_notifications: Some(true.into()),
-        };
-        let capabilities = ServerCapabilities {
-            position_encoding: Some(encoding.kind()),
-            text_document_sync: Some(sync.into()),
-            hover_provider: Some(true.into()),
-            definition_provider: Some(true.into()),
-            code_action_provider: Some(true.into()),
-            execute_command_provider: Some(ExecuteCommandOptions {
-                commands: commands::ALL.map(String::from).into(),
-                ..Default::default()
-            }),
-            workspace: Some(WorkspaceOptions {
-                workspace_folders: Some(folders),
-                ..Default::default()
-            }),
-            ..Default::default()
-        };
+        let capabilities = capabilities::of_server(encoding, &self.state().view.client);
         let server_info = Some(ServerInfo {
             name: "helm-layers".into(),
             version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -279,7 +249,98 @@ impl LanguageServer for Server {
         &self,
         params: CodeActionParams,
     ) -> Result<Option<Vec<CodeActionResponse>>> {
-        self.ask(move |view| commands::actions(view, &params)).await
+        self.ask(move |view| {
+            Some(
+                [editing::actions(view, &params), commands::actions(view, &params)]
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .collect(),
+            )
+        })
+        .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.ask(move |view| {
+            let (path, offset) = from_lsp::offset(view, &params.text_document_position_params)?;
+            let found = analysis::references(&view.snapshot, &path, offset).into_iter();
+            let wanted =
+                found.filter(|found| params.context.include_declaration || !found.is_declaration);
+            Some(wanted.filter_map(|found| to_lsp::location(view, found.span)).collect())
+        })
+        .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.ask(move |view| editing::completions(view, &params.text_document_position_params))
+            .await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.ask(move |view| editing::signature(view, &params.text_document_position_params)).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResult>> {
+        self.ask(move |view| editing::prepare_rename(view, &params)).await?
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.ask(move |view| {
+            editing::rename(view, &params.text_document_position_params, &params.new_name)
+        })
+        .await?
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.ask(move |view| outlines::hints(view, &params)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.ask(move |view| commands::lenses(view, &params.text_document.uri)).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.ask(move |view| outlines::document_symbols(view, &params.text_document.uri)).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.ask(move |view| outlines::workspace_symbols(view, &params.query)).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.ask(move |view| outlines::folds(view, &params.text_document.uri)).await
+    }
+
+    async fn selection_range(
+        &self,
+        params: SelectionRangeParams,
+    ) -> Result<Option<Vec<SelectionRange>>> {
+        self.ask(move |view| outlines::selections(view, &params)).await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.ask(move |view| outlines::highlights(view, &params.text_document_position_params))
+            .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokens>> {
+        self.ask(move |view| outlines::tokens(view, &params.text_document.uri)).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Json>> {

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use analysis::Snapshot;
 use chart::sources::Change;
-use tower_lsp_server::gen_lsp_types::ClientCapabilities;
 
+use super::capabilities::OfClient;
 use super::documents::Document;
 use super::position::Encoding;
 use super::preview_files::Mirror;
@@ -19,7 +19,7 @@ pub struct View {
     pub snapshot: Snapshot,
     pub documents: Arc<BTreeMap<PathBuf, Document>>,
     pub encoding: Encoding,
-    pub client: Arc<ClientCapabilities>,
+    pub client: Arc<OfClient>,
     pub mirror: Arc<Mirror>,
 }
 

@@ -41,18 +41,21 @@ pub fn location(view: &View, span: Span) -> Option<Location> {
     ))
 }
 
+/// The Markdown is written to read well as it stands, too. `formats` points at what the client takes.
+pub fn markup(view: &View, formats: &str, value: String) -> lsp::MarkupContent {
+    let is_plain = view.client.has(formats) && !view.client.lists(formats, "markdown");
+    lsp::MarkupContent {
+        kind: if is_plain { lsp::MarkupKind::PlainText } else { lsp::MarkupKind::Markdown },
+        value,
+    }
+}
+
 pub fn hover(view: &View, hover: analysis::Hover) -> lsp::Hover {
-    let formats = view
-        .client
-        .text_document
-        .as_ref()
-        .and_then(|document| document.hover.as_ref()?.content_format.as_ref());
-    // The Markdown is written to read well as it stands, too.
-    let kind = match formats.is_some_and(|formats| !formats.contains(&lsp::MarkupKind::Markdown)) {
-        true => lsp::MarkupKind::PlainText,
-        false => lsp::MarkupKind::Markdown,
-    };
-    let contents = lsp::Contents::MarkupContent(lsp::MarkupContent { kind, value: hover.markdown });
+    let contents = lsp::Contents::MarkupContent(markup(
+        view,
+        "/textDocument/hover/contentFormat",
+        hover.markdown,
+    ));
     lsp::Hover { contents, range: hover.span.and_then(|span| range(view, span)) }
 }
 

@@ -47,19 +47,10 @@ impl Resolved {
         mounts
     }
 
-    /// Where the `.Values` of a template file are. A library's helpers get those of their caller.
-    pub fn scopes_of(&self, sources: &Sources, template: FileId) -> Vec<ValuePath> {
-        let path = sources.file(template).map(|file| file.path.clone()).unwrap_or_default();
+    /// Every chart with the path of its values, those that are off too.
+    pub fn charts(&self) -> Vec<(ValuePath, &Arc<Chart>)> {
         let on = self.tree.mounts().into_iter().map(|(mount, tree)| (mount, &tree.chart));
-        let charts = on.chain(self.disabled.iter().map(|off| (off.mount.clone(), &off.chart)));
-        let holding = charts.filter(|(_, chart)| chart.own_files().any(|file| file.path() == path));
-        let scope = |(mut mount, chart): (ValuePath, &Arc<Chart>)| {
-            mount.0.pop_if(|_| chart.metadata.is_library());
-            mount
-        };
-        Some(holding.map(scope).collect::<Vec<_>>())
-            .filter(|scopes| !scopes.is_empty())
-            .unwrap_or(vec![ValuePath::default()])
+        on.chain(self.disabled.iter().map(|off| (off.mount.clone(), &off.chart))).collect()
     }
 
     /// Packaged dependencies that differ from the source folders that were read in their place.

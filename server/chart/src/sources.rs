@@ -40,6 +40,8 @@ struct View {
     base: PathBuf,
     /// Shared by all views, so that a file keeps its id across edits.
     ids: Arc<Mutex<FxHashMap<PathBuf, FileId>>>,
+    /// The last version of each file that any view read, for spans that were found in a derived view.
+    latest: Arc<Mutex<FxHashMap<FileId, Arc<File>>>>,
     /// Text that is open in an editor, by its real path.
     buffers: FxHashMap<Arc<Path>, Text>,
     answers: Mutex<FxHashMap<Question, Pinned>>,
@@ -82,6 +84,7 @@ impl Sources {
             disk,
             base,
             ids: Arc::default(),
+            latest: Arc::default(),
             buffers: FxHashMap::default(),
             answers: Mutex::default(),
             files: Mutex::default(),
@@ -120,7 +123,8 @@ impl Sources {
 
     /// The file that a span of this view names.
     pub fn file(&self, id: FileId) -> Option<Arc<File>> {
-        lock(&self.view.files).get(&id).cloned()
+        let own = lock(&self.view.files).get(&id).cloned();
+        own.or_else(|| lock(&self.view.latest).get(&id).cloned())
     }
 
     pub fn texts(&self) -> Texts {
@@ -153,7 +157,9 @@ impl Sources {
             Ok(members.into_iter().map(member).collect())
         });
         let members = members.clone()?;
-        lock(&self.view.files).extend(members.iter().map(|(_, file)| (file.id, file.clone())));
+        for table in [&self.view.files, &*self.view.latest] {
+            lock(table).extend(members.iter().map(|(_, file)| (file.id, file.clone())));
+        }
         Ok(members)
     }
 
@@ -213,6 +219,7 @@ impl View {
         let answer = lock(&self.answers).entry(question).or_insert(fresh).answer.clone();
         if let Answer::File(file) = &answer {
             lock(&self.files).entry(file.id).or_insert_with(|| file.clone());
+            lock(&self.latest).insert(file.id, file.clone());
         }
         answer
     }

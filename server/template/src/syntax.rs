@@ -17,6 +17,7 @@ pub struct Template {
     pub body: Block,
     /// Every `define` and `block`, in the order in which they end.
     pub defines: Vec<Define>,
+    pub comments: Vec<Span>,
     problems: Vec<Problem>,
     /// Calls to functions that not every dialect has.
     recent_calls: Vec<(Span, &'static Function)>,
@@ -28,6 +29,9 @@ pub type Block = Vec<Item>;
 pub struct Define {
     /// From the opening action to the end of the closing one.
     pub span: Span,
+    pub open: Span,
+    /// An empty span where the `end` is missing.
+    pub end: Span,
     pub name: Name,
     pub body: Block,
 }

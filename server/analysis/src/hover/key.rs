@@ -9,11 +9,10 @@ use values::{Span, Value, ValuePath};
 use super::markdown;
 use crate::explain::{Explanation, Row, Sentence, elsewhere, explain};
 use crate::symbol::Home;
-use crate::{Snapshot, show};
+use crate::{Snapshot, documentation, show};
 
 /// Further outcomes of a shared layer get one row each.
 const MAX_OUTCOMES_IN_FULL: usize = 3;
-const MAX_YAML_LINES: usize = 15;
 
 /// A layer that several charts share has one card for each way it turns out.
 pub fn in_layer(snapshot: &Snapshot, cursor: Span, homes: &[Home]) -> Vec<String> {
@@ -89,10 +88,7 @@ pub fn card(
 
     let is_cut = |node: &&values::Node| show::brief(node).ends_with('…');
     if let Some(node) = nested.or(explanation.value.as_ref().filter(is_cut)) {
-        let yaml = show::as_yaml(&Value::thaw(node, None));
-        let mut lines: Vec<&str> = yaml.lines().take(MAX_YAML_LINES).collect();
-        lines.extend(yaml.lines().nth(MAX_YAML_LINES).map(|_| "# …"));
-        blocks.push(markdown::code_block("yaml", &lines.join("\n")));
+        blocks.push(markdown::excerpt("yaml", &show::as_yaml(&Value::thaw(node, None))));
     }
     if !explanation.rows.is_empty() {
         blocks.push(markdown::table(
@@ -117,6 +113,11 @@ pub fn card(
     let closing: Vec<String> =
         sentences.chain(stale).map(|sentence| markdown::sentence(sources, &sentence)).collect();
     blocks.extend((!closing.is_empty()).then(|| closing.join(" ")));
+    blocks.extend(
+        documentation::of_key(sources, &home.resolved, explanation)
+            .iter()
+            .map(|text| markdown::prose(text)),
+    );
     blocks
 }
 

@@ -46,6 +46,29 @@ pub fn code_block(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 
+/// The first lines of a text that may be long.
+pub fn excerpt(language: &str, text: &str) -> String {
+    const MAX_LINES: usize = 15;
+    const MAX_LINE_LENGTH: usize = 200;
+    let mut lines: Vec<String> = text
+        .trim_matches('\n')
+        .lines()
+        .take(MAX_LINES + 1)
+        .map(|line| line.chars().take(MAX_LINE_LENGTH).collect())
+        .collect();
+    lines.iter_mut().skip(MAX_LINES).for_each(|line| *line = "# …".into());
+    code_block(language, &lines.join("\n"))
+}
+
+/// A comment or a description, in which only `code` keeps its meaning.
+pub fn prose(words: &str) -> String {
+    let is_balanced = words.matches('`').count().is_multiple_of(2);
+    let spell = |(position, part): (usize, &str)| {
+        if position % 2 == 1 && is_balanced && !part.is_empty() { code(part) } else { text(part) }
+    };
+    words.split('`').enumerate().map(spell).collect()
+}
+
 fn fence_for(text: &str, shortest: usize) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(shortest.max(longest_run + 1))

@@ -7,14 +7,27 @@ use values::{Span, Step, ValuePath};
 
 use super::{key, markdown};
 use crate::explain::explain;
+use crate::flow::Shape;
 use crate::sightings::Seen;
-use crate::symbol::{Home, TemplateRead};
-use crate::{Snapshot, show};
+use crate::symbol::{Home, Setting, TemplateRead};
+use crate::{Snapshot, documentation, show};
 
 const MAX_ROWS: usize = 12;
 
 pub fn in_template(snapshot: &Snapshot, symbol: &TemplateRead) -> Vec<String> {
-    let TemplateRead { file, read, chosen, resolved, .. } = symbol;
+    let expression = symbol.file.slice(symbol.read.expression).to_str_lossy();
+    let object = documentation::of_object(&expression).filter(|_| symbol.read.further.is_empty());
+    let mut blocks =
+        symbol.setting.as_ref().map(|setting| value(snapshot, symbol, setting)).unwrap_or_default();
+    if let Some((name, summary)) = object {
+        blocks.extend(blocks.is_empty().then(|| format!("**`.{name}`**")));
+        blocks.push(summary.into());
+    }
+    blocks
+}
+
+fn value(snapshot: &Snapshot, symbol: &TemplateRead, setting: &Setting) -> Vec<String> {
+    let (TemplateRead { file, read, .. }, Setting { chosen, resolved, .. }) = (symbol, setting);
     let sources = &snapshot.sources;
     let target = markdown::text(&resolved.target.name());
     let written = markdown::code(
@@ -22,22 +35,31 @@ pub fn in_template(snapshot: &Snapshot, symbol: &TemplateRead) -> Vec<String> {
             .slice(if read.further.is_empty() { read.expression } else { read.span })
             .to_str_lossy(),
     );
-    let keys = symbol.keys(snapshot);
+    let keys = setting.keys(snapshot, read);
     let computed = show::group_by(
-        symbol.seen().filter(|seen| seen.path.is_none() && read.further.is_empty()),
+        setting.seen(&symbol.read).filter(|seen| seen.path.is_none() && read.further.is_empty()),
         |seen| &seen.shown,
     );
     let seen_at = |key: &ValuePath| -> Vec<&Seen> {
-        symbol
-            .seen()
+        setting
+            .seen(&symbol.read)
             .filter(|seen| seen.path.as_ref().is_some_and(|path| path.join(&read.further) == *key))
             .collect()
     };
 
     let mut blocks = match (&keys[..], &computed[..]) {
         ([], []) => {
+            let flow = setting.flow(snapshot);
+            let reason = match read.define.is_some_and(|name| !flow.called.contains(&name))
+                && setting.seen(read).next().is_none()
+            {
+                true => Some("No template calls this helper, so it has no argument.".into()),
+                false => not_run(symbol, setting),
+            };
+            let answer =
+                flow.others.get(&read.span).and_then(|shapes| foreseen(shapes)).unwrap_or_default();
             return Vec::from_iter(
-                not_run(symbol).map(|reason| format!("**{written}** · {target}\n\n{reason}")),
+                reason.map(|reason| format!("**{written}** {answer}· {target}\n\n{reason}")),
             );
         }
         ([key], []) => {
@@ -81,18 +103,43 @@ pub fn in_template(snapshot: &Snapshot, symbol: &TemplateRead) -> Vec<String> {
                 markdown::table(["when", "value", "from"], layered.chain(others), MAX_ROWS),
             ]
             .into_iter()
-            .chain(not_run(symbol))
+            .chain(not_run(symbol, setting))
             .collect();
         }
     };
-    let callers = show::distinct(symbol.seen().filter_map(|seen| seen.caller));
+    let callers = show::distinct(setting.seen(&symbol.read).filter_map(|seen| seen.caller));
     let callers = show::list(
         callers.into_iter().map(|caller| markdown::text(&show::short_place(sources, caller))),
         3,
     );
     blocks.extend((!callers.is_empty()).then(|| format!("Called from {callers}.")));
-    blocks.extend(not_run(symbol));
+    blocks.extend(not_run(symbol, setting));
     blocks
+}
+
+/// What a read that did not run would be, if the text tells and it is no key.
+fn foreseen(shapes: &[Shape]) -> Option<String> {
+    let describe = |shape: &Shape| {
+        Some(match shape {
+            Shape::Absent => "unset".into(),
+            Shape::Context(_) => "a chart's context".into(),
+            Shape::Object(_, name) => markdown::code(&format!(".{name}")),
+            Shape::Dict(entries) if entries.is_empty() => "an empty map".into(),
+            Shape::Dict(entries) => format!(
+                "a map of {}",
+                markdown::text(&show::list(entries.iter().map(|(key, _)| key.lossy()), 8))
+            ),
+            Shape::List(_) => "a list".into(),
+            Shape::Text(text) => markdown::code(&show::brief_value(&text.clone().into())),
+            Shape::Index(number) => markdown::code(&number.to_string()),
+            Shape::Flag(flag) => markdown::code(&flag.to_string()),
+            Shape::Dump(key) => format!("the text of {}", markdown::code(&key.to_string())),
+            Shape::File(_, name) => format!("the text of {}", markdown::code(&name.to_string())),
+            Shape::Key(_) | Shape::Unknown => return None,
+        })
+    };
+    let possible = show::distinct(shapes.iter().map(describe).collect::<Option<Vec<_>>>()?);
+    (!possible.is_empty()).then(|| format!("would be {} ", possible.join(", or ")))
 }
 
 /// The callers and loop turns at which a value was seen.
@@ -130,29 +177,32 @@ fn made_from(snapshot: &Snapshot, seen: &Seen) -> Vec<ValuePath> {
 }
 
 /// Names the outermost branch around the read that the render did not enter.
-fn not_run(symbol: &TemplateRead) -> Option<String> {
-    if symbol.seen().next().is_some() {
+fn not_run(symbol: &TemplateRead, setting: &Setting) -> Option<String> {
+    if setting.seen(&symbol.read).next().is_some() {
         return None;
     }
     let ran = |span: Span| {
-        symbol
+        setting
             .sightings
             .seen
             .iter()
             .any(|seen| span.start <= seen.span.start && seen.span.end <= span.end)
     };
-    if !symbol.sightings.is_whole {
-        return Some("The render fails before it gets here.".into());
+    if !setting.sightings.is_whole {
+        return Some("The render fails, so this is what the text alone tells.".into());
     }
     if symbol.read.define.is_some_and(|name| !ran(name)) {
         return Some("This target never calls this helper.".into());
     }
     let guards = &symbol.read.guards;
     // A condition of constants leaves no sighting, so the innermost one that did not run is the last resort.
-    let guard = guards
-        .iter()
-        .find(|guard| ran(guard.condition) && !ran(guard.block))
-        .or(guards.last().filter(|_| symbol.sightings.ran))?;
+    let skipped = guards.iter().find(|guard| ran(guard.condition) && !ran(guard.block));
+    let Some(guard) =
+        skipped.or(guards.last().filter(|guard| setting.sightings.ran && !ran(guard.block)))
+    else {
+        // As when `and` or `or` had its answer already.
+        return setting.sightings.ran.then(|| "The render did not need this.".into());
+    };
     let state = match (guard.keyword, guard.is_else) {
         (Keyword::If, false) => "false",
         (Keyword::If, true) => "true",

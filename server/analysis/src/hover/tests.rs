@@ -1,7 +1,8 @@
-use crate::testing::{GAME, Project};
+use crate::testing::{GAME, Project, UMBRELLA};
 
 fn hover(changes: &str, environment: &str) -> Option<String> {
-    let project = Project::new(GAME).edited(changes).in_environment(environment);
+    let project =
+        Project::new(&[GAME, UMBRELLA].concat()).edited(changes).in_environment(environment);
     let (path, offset) = project.cursor();
     super::hover(&project.snapshot, &path, offset).map(|hover| hover.markdown)
 }
@@ -178,7 +179,42 @@ fn a_dead_branch_of_a_helper_resolves_through_its_argument() {
         "default",
         &["**`log.level`** = `info`", "This branch did not run: `.log.off` on line 1 is false."],
     );
-    check_says(helper, "default", &["This target never calls this helper."]);
+    check_says(helper, "default", &["No template calls this helper"]);
+}
+
+#[test]
+fn an_argument_of_a_helper_that_did_not_run_is_foreseen() {
+    let helper = |read: &str, argument: &str| {
+        format!(
+            "-- charts/robot/a.tpl\n{{{{ define \"h\" }}}}{read}{{{{ end }}}}{{{{ if false }}}}{{{{ include \"h\" {argument} }}}}{{{{ end }}}}"
+        )
+    };
+    let read = "{{ .a$0 }}";
+    check_says(&helper(read, "(dict \"a\" $)"), "default", &["would be a chart's context"]);
+    check_says(&helper(read, "(dict \"a\" \"x\")"), "default", &["would be `x`"]);
+    check_says(&helper(read, "(dict \"b\" 1)"), "default", &["would be unset"]);
+    for unsure in [
+        helper(read, "(merge dict (fromYaml \"a: 1\"))"),
+        helper(read, "(dict (lower \"A\") 1)"),
+        helper("{{ $_ := set . \"a\" 1 }}{{ .a$0 }}", "dict"),
+    ] {
+        assert!(!hover(&unsure, "default").unwrap().contains("would be"), "{unsure}");
+    }
+    check_says(
+        &helper("{{ range default list .l }}{{ .a$0 }}{{ end }}", "dict"),
+        "default",
+        &["would be unset"],
+    );
+    check_says(
+        "-- charts/robot/a.tpl\n{{ $d := dict \"a\" 1 }}{{ if .Values.log }}{{ or 1 $d.a$0 }}{{ end }}",
+        "default",
+        &["would be `1`", "did not need this"],
+    );
+    check_says(
+        "-- charts/robot/a.tpl\n{{ define \"h\" }}{{ .a$0 }}{{ end }}",
+        "default",
+        &["No template calls this helper"],
+    );
 }
 
 #[test]
@@ -239,11 +275,88 @@ fn a_deploy_entry_lists_its_instances_or_its_replacement() {
 }
 
 #[test]
-fn a_broken_layer_is_named() {
+fn a_half_typed_layer_is_left_out_and_named() {
+    for broken in ["a: 1\nlo\nb: 2", "a: 1\nb: [", "a: 1\na: 2"] {
+        let changes =
+            format!("-- values/dev/lobby.yaml\n{broken}\n-- charts/lobby/values.yaml\npo$0rt: 1");
+        check_says(
+            &changes,
+            "dev",
+            &["= `1` · dev", "This leaves out dev/lobby.yaml:2, which does not load."],
+        );
+    }
     check_says(
-        "-- values/default/global.yaml\na: 1\na: 2\n-- charts/lobby/values.yaml\npo$0rt: 1",
+        "-- charts/lobby/charts/stray\n-- charts/lobby/values.yaml\npo$0rt: 1",
+        "dev",
+        &["No value can be worked out", "stray"],
+    );
+}
+
+#[test]
+fn a_key_shows_its_comment_and_its_description() {
+    check_says(
+        "-- shop/values.yaml\nmain: {si$0ze: 2}",
         "default",
-        &["No value can be worked out", "default/global.yaml:2"],
+        &["How much it can `hold`.", "In GiB."],
+    );
+    for comment in [
+        "# Rooms per <b>hall</b>.\n# other: 1\nrooms: 1",
+        "## @param x No.\n## @param rooms [array] Rooms per <b>hall</b>.\n##\nx: 1\nrooms: 1",
+        "rooms: 1 # Rooms per <b>hall</b>.",
+    ] {
+        let markdown = hover(&format!("-- charts/robot/values.yaml\n{comment}\n-- charts/robot/a.tpl\n{{{{ .Values.ro$0oms }}}}"), "default").unwrap();
+        assert_eq!(markdown.lines().last(), Some(r"Rooms per \<b\>hall\</b\>."));
+    }
+}
+
+#[test]
+fn functions_objects_and_settings_are_described() {
+    check_says(
+        "-- lone.gotmpl\n{{ trimSu$0ffix }}",
+        "default",
+        &["trimSuffix suffix:string text:string"],
+    );
+    check_says(
+        "-- lone.gotmpl\n{{ $.Release.Na$0me }}",
+        "default",
+        &["**`.Release.Name`**", "The release's name."],
+    );
+    check_says(
+        "-- helm-layers.yaml\nhelmVer$0sion: 3",
+        "default",
+        &["The Helm whose output releases match."],
+    );
+    let chart = "-- charts/robot/Chart.yaml\nname: robot\nversion: 1.0.0\ndependencies: [{na$0me: kit, repository: 'file://../kit'}]";
+    check_says(chart, "default", &["**`kit`** 1.0.0 · charts/kit", "own Chart.yaml"]);
+}
+
+#[test]
+fn a_define_shows_what_it_renders_to_here() {
+    let call = "-- shop/charts/db/templates/db.yaml\nname: {{ include \"db.na$0me\" . }}";
+    check(
+        call,
+        "default",
+        "**`db.name`** · default / shop\n\n```yaml\ndb-main\n```\n\nIts name.\n\nDefined at db/templates/\\_h.tpl:1.",
+    );
+    check_says(call, "prod", &["db-spare", "db-main"]);
+    check_says(
+        "-- shop/templates/_h.tpl\n{{ define \"db.na$0me\" }}mine{{ end }}",
+        "default",
+        &["mine", "which replaces db/templates/\\_h.tpl:1"],
+    );
+    check_says(
+        "-- shop/templates/a.yaml\n{{ .Files.Get \"no$0ne\" }}",
+        "default",
+        &["reads as empty"],
+    );
+}
+
+#[test]
+fn a_dashed_key_is_read_through_index() {
+    check_says(
+        "-- charts/robot/values.yaml\nmy-key: {a.b: 1}\n-- charts/robot/a.tpl\n{{ index .Values \"my-key\" \"a$0.b\" }}",
+        "default",
+        &[r"**`my-key.a\.b`** = `1`"],
     );
 }
 

@@ -49,6 +49,7 @@ impl Sources {
             disk: old.disk.clone(),
             base: old.base.clone(),
             ids: old.ids.clone(),
+            latest: old.latest.clone(),
             buffers,
             answers: Mutex::default(),
             files: Mutex::new(lock(&old.files).clone()),

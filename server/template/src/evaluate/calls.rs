@@ -71,8 +71,10 @@ impl Evaluator<'_> {
         self.step(span)?;
         let found = self.find(name).map_err(|problem| problem.or_at(span))?;
         let run = |this: &mut Self| {
-            this.sight(|| found.span(), &context);
-            this.run(&found.template, found.body(), context, out)
+            let start = out.bytes.len();
+            let outcome = this.run(&found.template, found.body(), context, out);
+            this.sight_result([span, found.span()], &out.bytes[start..]);
+            outcome
         };
         self.within(|| Scope::Call { span }, run).map_err(|problem| match problem.span {
             None => problem.or_at(span),

@@ -17,10 +17,11 @@ pub struct Trace {
     pub sightings: Vec<Sighting>,
 }
 
-/// One evaluation of a variable, a dot or a field, or the argument of a define.
+/// One evaluation of a variable, a dot or a field, or the result of a call.
 pub struct Sighting {
-    /// From the start of the operand to the end of the field, or the define's name.
+    /// From the start of the operand to the end of the field, or the call, or the name of its define.
     pub span: Span,
+    pub is_result: bool,
     pub value: Value,
     pub frame: Option<Frame>,
 }
@@ -46,10 +47,30 @@ impl Evaluator<'_> {
 
     #[inline]
     pub(super) fn sight(&mut self, span: impl FnOnce() -> Span, value: &Value) {
+        self.note(span, false, || value.clone());
+    }
+
+    #[inline]
+    pub(super) fn sight_result(&mut self, places: [Span; 2], text: &[u8]) {
+        places.into_iter().for_each(|span| self.note(|| span, true, || text.into()));
+    }
+
+    #[inline]
+    fn note(
+        &mut self,
+        span: impl FnOnce() -> Span,
+        is_result: bool,
+        value: impl FnOnce() -> Value,
+    ) {
         if let Some(Trace { watch: Some(watch), sightings, .. }) = &mut self.trace {
             let span = span();
             if span.file == *watch || span.file == FileId::NONE {
-                sightings.push(Sighting { span, value: value.clone(), frame: self.frame.clone() });
+                sightings.push(Sighting {
+                    span,
+                    is_result,
+                    value: value(),
+                    frame: self.frame.clone(),
+                });
             }
         }
     }

@@ -19,6 +19,7 @@ pub fn parse(file: FileId, source: Text) -> Template {
         nesting: 0,
         lost: false,
         defines: Vec::new(),
+        comments: Vec::new(),
         problems: Vec::new(),
         recent_calls: Vec::new(),
     };
@@ -31,8 +32,8 @@ pub fn parse(file: FileId, source: Text) -> Template {
         parser.problems.push(Problem::at(span, format!("this `{word}` has no block to close")));
     }
     parser.report_repeated_defines();
-    let Parser { defines, problems, recent_calls, .. } = parser;
-    Template { file, source, body, defines, problems, recent_calls }
+    let Parser { defines, comments, problems, recent_calls, .. } = parser;
+    Template { file, source, body, defines, comments, problems, recent_calls }
 }
 
 /// An action whose braces are open.
@@ -111,7 +112,8 @@ impl Parser<'_> {
             let problem = self.unexpected("after a comment");
             self.fail(problem.help("end the comment with `*/}}` or `*/ -}}`"));
         }
-        self.close(opening);
+        let span = self.close(opening);
+        self.comments.push(span);
     }
 
     /// Takes the closing braces, skipping what stands before them, and gives the action's span.
@@ -276,7 +278,7 @@ impl Parser<'_> {
         let outer = (std::mem::take(&mut self.variables), std::mem::take(&mut self.loops));
         let (body, end) = self.nested(|parser| parser.until_end(keyword, open));
         (self.variables, self.loops) = outer;
-        self.defines.push(Define { span: open.to(end), name, body });
+        self.defines.push(Define { span: open.to(end), open, end, name, body });
     }
 
     fn call(&mut self, opening: Opening) -> Item {

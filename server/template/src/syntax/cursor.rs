@@ -24,6 +24,7 @@ pub struct Parser<'a> {
     /// The current action has a syntax error, so the rest of it is skipped.
     pub lost: bool,
     pub defines: Vec<Define>,
+    pub comments: Vec<Span>,
     pub problems: Vec<Problem>,
     pub recent_calls: Vec<(Span, &'static Function)>,
 }

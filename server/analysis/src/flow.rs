@@ -1,0 +1,75 @@
+//! Follows values through a target's templates without running them: into every branch, through
+//! variables and dicts, and into helpers and `tpl` strings. It knows what each read may mean.
+
+mod functions;
+mod program;
+mod shape;
+mod walk;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use chart::{Resolved, Sources, Target};
+use template::Template;
+use values::{Result, Span, Step, Text, ValuePath};
+
+pub use program::{Program, string_template};
+pub use shape::{Shape, Shapes};
+
+use crate::Snapshot;
+
+#[derive(Default)]
+pub struct Flow {
+    /// The keys that each dot, variable, field and quoted key may stand for.
+    pub reads: BTreeMap<Span, Vec<ValuePath>>,
+    /// What the reads may be that stand for no key.
+    pub others: HashMap<Span, Shapes>,
+    /// The names of the defines that any branch calls.
+    pub called: HashSet<Span>,
+    /// The reads that spell the last step of their keys, as a dot or a variable does not.
+    pub spellings: Vec<Span>,
+    pub escapes: Vec<Escape>,
+    /// The template names at each call, without their quotes.
+    pub calls: BTreeMap<Span, Text>,
+    /// Includes whose names are not written out; each has the name if that can be worked out.
+    pub computed_calls: Vec<(Span, Option<Text>)>,
+    /// Reads in defines that nothing calls, whose argument could only be guessed.
+    pub guessed: Vec<Span>,
+    /// What the read at the probe's offset is read from.
+    pub probed: Shapes,
+}
+
+/// A use of a map that depends on the names of its keys.
+pub struct Escape {
+    pub span: Span,
+    pub key: ValuePath,
+    /// All that lies below is used, as by `toYaml`; otherwise only the names of its own keys are.
+    pub is_deep: bool,
+}
+
+/// Asks about a place in a template that stands in for its file's text.
+pub struct Probe {
+    pub template: Arc<Template>,
+    pub offset: usize,
+}
+
+pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
+    snapshot.per_target(target, "", |sources, resolved, _| follow(sources, resolved, None))
+}
+
+pub fn follow(sources: &Sources, resolved: &Resolved, probe: Option<&Probe>) -> Flow {
+    walk::all(sources, resolved, &Program::new(sources, resolved, probe), probe)
+}
+
+/// Whether `key` is one of the paths that `pattern` stands for, or could be.
+pub fn fits(pattern: &[Step], key: &[Step]) -> bool {
+    pattern.len() == key.len()
+        && pattern.iter().zip(key).all(|(a, b)| a == b || *a == Step::Each || *b == Step::Each)
+}
+
+impl Flow {
+    /// Each read that spells a key, with that key.
+    pub fn spelled(&self) -> impl Iterator<Item = (Span, &ValuePath)> {
+        self.spellings.iter().flat_map(|span| self.reads[span].iter().map(|key| (*span, key)))
+    }
+}

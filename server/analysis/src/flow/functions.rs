@@ -1,0 +1,277 @@
+//! What functions do to shapes. One that is not listed here uses its arguments whole.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use template::syntax::{Command, Term};
+use values::{Node, Span, Step, Text, ValuePath};
+
+use super::shape::{Shape, Shapes, below, or_unknown, step_of, union};
+use super::string_template;
+use super::walk::Walker;
+use crate::outline::{lookup, unquoted};
+
+impl Walker<'_> {
+    pub fn command(&mut self, command: &Command, piped: Option<Shapes>, dot: &Shapes) -> Shapes {
+        // These count as the operands do, so the head is the first.
+        let mut values: Vec<Shapes> = command
+            .iter()
+            .map(|operand| self.operand(operand, dot))
+            .chain(piped)
+            .map(or_unknown)
+            .collect();
+        let span = command[0].span.to(command[command.len() - 1].span);
+        let Term::Function(function) = command[0].term else { return self.method(values) };
+        let last = values.len() - 1;
+        if let Some((holder, keys)) = lookup(function, last) {
+            let found = keys.fold(values[holder].clone(), |holder, key| {
+                self.look_up(command, key, &values[key], &holder)
+            });
+            return match function.name {
+                "hasKey" => Vec::new(),
+                "dig" => union([found, values.swap_remove(last - 1)].concat()),
+                _ => found,
+            };
+        }
+        let name = function
+            .name
+            .strip_prefix("must")
+            .map_or(function.name.into(), |rest| rest[..1].to_lowercase() + &rest[1..]);
+        let arguments = &values[1..];
+        match (name.as_str(), arguments) {
+            ("include", [names, argument]) => self.include(command, names, argument),
+            ("tpl", [texts, argument]) => texts.iter().for_each(|text| self.tpl(text, argument)),
+            ("required", [_, value])
+            | ("deepCopy" | "compact" | "uniq" | "rest" | "initial" | "reverse", [value]) => {
+                return value.clone();
+            }
+            ("ternary", [a, b, _]) => return union([&a[..], b].concat()),
+            ("default" | "coalesce" | "or" | "and" | "merge" | "mergeOverwrite" | "concat", _) => {
+                let fills_gaps =
+                    name != "and" && arguments.concat().iter().any(|shape| *shape != Shape::Absent);
+                let all = union(
+                    arguments
+                        .concat()
+                        .into_iter()
+                        .filter(|shape| !fills_gaps || *shape != Shape::Absent),
+                );
+                if name.starts_with("merge") {
+                    self.change_variable(command, &all);
+                }
+                return all;
+            }
+            ("first" | "last", [list]) => return below(list, &Step::Each),
+            ("list" | "tuple", items) => return vec![Shape::List(Arc::new(items.to_vec()))],
+            ("append" | "prepend" | "push", [list, item]) => {
+                let items = [below(list, &Step::Each), item.clone()]
+                    .into_iter()
+                    .filter(|shapes| shapes[..] != [Shape::Absent]);
+                return vec![Shape::List(Arc::new(items.collect()))];
+            }
+            ("dict", pairs) => return dict(pairs),
+            ("set", [map, key, _]) => {
+                self.look_up(command, 2, key, map);
+                let all = union(map.iter().cloned().chain(dict(&arguments[1..])));
+                self.keys_set.insert(step_of(key));
+                self.change_variable(command, &all);
+                return all;
+            }
+            ("pick" | "omit" | "unset", [map, keys @ ..]) => {
+                keys.iter().enumerate().for_each(|(position, key)| {
+                    drop(self.look_up(command, position + 2, key, map))
+                });
+                return map.clone();
+            }
+            ("pluck", [key, maps @ ..]) => {
+                return vec![Shape::List(Arc::new(vec![self.look_up(
+                    command,
+                    1,
+                    key,
+                    &maps.concat(),
+                )]))];
+            }
+            ("keys", maps) => self.escape(span, &maps.concat(), false),
+            (
+                "not" | "empty" | "len" | "kindIs" | "kindOf" | "typeIs" | "typeOf" | "typeIsLike"
+                | "eq" | "ne" | "all" | "any",
+                _,
+            ) => {}
+            _ => {
+                self.escape(span, &arguments.concat(), true);
+                return self.text_result(&name, arguments);
+            }
+        }
+        Vec::new()
+    }
+
+    /// Reads from `holder` with the key at `position`, which may be computed.
+    fn look_up(
+        &mut self,
+        command: &Command,
+        position: usize,
+        key: &Shapes,
+        holder: &Shapes,
+    ) -> Shapes {
+        let step = step_of(key);
+        match command
+            .get(position)
+            .filter(|operand| matches!(operand.term, Term::Str(_) | Term::Number(_)))
+        {
+            Some(literal) => self.read(literal.span, holder, &step),
+            None => {
+                self.escape(command[0].span.to(command[command.len() - 1].span), holder, false);
+                below(holder, &step)
+            }
+        }
+    }
+
+    /// `set` and `merge` change the map in their first argument.
+    fn change_variable(&mut self, command: &Command, shapes: &Shapes) {
+        if let Some(operand) = command.get(1).filter(|operand| operand.fields.is_empty())
+            && let Term::Variable(name) = &operand.term
+            && let Some(known) = self.variable(name)
+        {
+            known.clone_from(shapes);
+        }
+    }
+
+    fn method(&mut self, mut values: Vec<Shapes>) -> Shapes {
+        match &values[..] {
+            [method, argument] => match (&method[..], &argument[..]) {
+                ([Shape::Object(mount, name)], [Shape::Text(path)]) if name == "Files.Get" => {
+                    vec![Shape::File(mount.clone(), path.clone())]
+                }
+                _ => Vec::new(),
+            },
+            _ => values.swap_remove(0),
+        }
+    }
+
+    /// Follows text as far as `tpl` and `include` need: dumps of values, and names built from parts.
+    fn text_result(&self, function: &str, arguments: &[Shapes]) -> Shapes {
+        let text = |shapes: &Shapes| self.texts(shapes).pop().filter(|_| shapes.len() == 1);
+        let convert = |convert: fn(&Shape) -> Option<Shape>| {
+            arguments.last().into_iter().flatten().filter_map(convert).collect()
+        };
+        let built = match (function, arguments.iter().map(text).collect::<Option<Vec<Text>>>()) {
+            (
+                "toYaml" | "toJson" | "toString" | "toYamlPretty" | "indent" | "nindent" | "trim",
+                _,
+            ) => {
+                return convert(|shape| match shape {
+                    Shape::Key(key) | Shape::Dump(key) => Some(Shape::Dump(key.clone())),
+                    Shape::File(..) => Some(shape.clone()),
+                    _ => None,
+                });
+            }
+            ("fromYaml" | "fromJson", _) => {
+                return convert(|shape| {
+                    if let Shape::Dump(key) = shape { Some(Shape::Key(key.clone())) } else { None }
+                });
+            }
+            ("print", Some(parts)) => Some(bstr::concat(parts)),
+            ("printf", Some(parts)) => parts.split_first().map(|(format, rest)| {
+                rest.iter().fold(format.to_vec(), |text, part| text.replacen("%s", part, 1))
+            }),
+            _ => None,
+        };
+        built.map(|text| Shape::Text(text.into())).into_iter().collect()
+    }
+
+    fn texts(&self, shapes: &Shapes) -> Vec<Text> {
+        let text = |shape: &Shape| match shape {
+            Shape::Text(text) => Some(text.clone()),
+            Shape::Object(mount, name) if name == "Template.BasePath" => {
+                Some(format!("{}/templates", self.program.chart_at(mount)?.1).into())
+            }
+            Shape::Object(mount, name) if name == "Chart.Name" => {
+                self.program.chart_at(mount)?.1.rsplit('/').next().map(Text::from)
+            }
+            _ => None,
+        };
+        shapes.iter().filter_map(text).collect()
+    }
+
+    fn include(&mut self, command: &Command, names: &Shapes, argument: &Shapes) {
+        let (is_open, names) = (self.texts(names).len() < names.len(), self.texts(names));
+        match command.get(1).map(|operand| (&operand.term, operand.span)) {
+            Some((Term::Str(name), span)) => {
+                drop(self.flow.calls.insert(unquoted(name, span).span, name.clone()))
+            }
+            _ if is_open => {
+                self.flow.computed_calls.push((command[0].span, None));
+                self.escape(command[0].span, argument, true);
+            }
+            _ => self
+                .flow
+                .computed_calls
+                .extend(names.iter().map(|name| (command[0].span, Some(name.clone())))),
+        }
+        names.iter().for_each(|name| self.call(name, argument.clone()));
+    }
+
+    /// Walks each string that could be rendered: in any layer, since another environment may pick it.
+    fn tpl(&mut self, text: &Shape, argument: &Shapes) {
+        match text {
+            Shape::File(mount, name) => {
+                let named = self
+                    .program
+                    .chart_at(mount)
+                    .and_then(|(chart, _)| chart.files.iter().find(|file| *name == file.name));
+                if let Some(file) = named.and_then(|file| file.read(self.sources).ok()) {
+                    self.body(Span::start_of(file.id), &file.template().body, argument.clone());
+                }
+            }
+            Shape::Key(key) | Shape::Dump(key) => {
+                for scalar in self.strings_at(key) {
+                    if let Some(template) = self
+                        .sources
+                        .file(scalar.file)
+                        .and_then(|file| string_template(&file, scalar))
+                    {
+                        self.body(scalar, &template.body, argument.clone());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn strings_at(&self, key: &ValuePath) -> Vec<Span> {
+        fn collect(node: &Node, found: &mut Vec<Span>) {
+            found.extend(
+                node.as_text()
+                    .filter(|text| text.contains_str("{{"))
+                    .map(|_| node.origin.value_span()),
+            );
+            node.children().for_each(|(_, child)| collect(child, found));
+        }
+        let mut found = Vec::new();
+        let own = self
+            .resolved
+            .layers
+            .iter()
+            .filter_map(|layer| Some((&layer.values, key.strip_prefix(&layer.mount[..])?)));
+        for (values, pattern) in own.chain([(&self.resolved.values, &key[..])]) {
+            values
+                .expand(pattern)
+                .iter()
+                .filter_map(|path| values.at(path))
+                .for_each(|node| collect(node, &mut found));
+        }
+        found
+    }
+}
+
+fn dict(pairs: &[Shapes]) -> Shapes {
+    let entry = |pair: &[Shapes]| {
+        if let Step::Key(key) = step_of(&pair[0]) {
+            Some((key, pair.get(1)?.clone()))
+        } else {
+            None
+        }
+    };
+    let entries: Vec<_> = pairs.chunks(2).filter_map(entry).collect();
+    let computed = (entries.len() < pairs.len() / 2).then_some(Shape::Unknown);
+    [Shape::Dict(Arc::new(entries))].into_iter().chain(computed).collect()
+}

@@ -1,0 +1,297 @@
+//! The changes that rename a key: in layers, templates, schemas and the conditions of `Chart.yaml`.
+
+use bstr::ByteSlice;
+use chart::{LayerKind, Resolved, Sources};
+use values::{Node, Problem, Result, Span, Step, Value, ValuePath};
+
+use super::{Change, is_field_name};
+use crate::flow::fits;
+use crate::references::bare;
+use crate::schema::Schema;
+use crate::show;
+use crate::subject::{Reader, Subject};
+use crate::symbol::LENIENT;
+
+pub fn changes(
+    sources: &Sources,
+    readers: &[&Reader],
+    subject: &Subject,
+    name: &str,
+) -> Result<Vec<Change>> {
+    // A read inside a loop over a map serves each of its entries, so all of them take the new name.
+    let widest = readers.iter().flat_map(|reader| {
+        subject.read(reader).into_iter().map(|(_, key)| Subject::of(&reader.resolved, key))
+    });
+    let subject = &widest
+        .chain([subject.clone()])
+        .max_by_key(|wide| wide.path.iter().filter(|step| **step == Step::Each).count())
+        .expect("there is one");
+    let mut changes = Vec::new();
+    for reader in readers {
+        let renaming = Renaming {
+            sources,
+            resolved: &reader.resolved,
+            subject,
+            keys: subject.keys_in(&reader.resolved),
+            name,
+        };
+        renaming.check(reader)?;
+        changes.extend(
+            [
+                renaming.in_layers()?,
+                renaming.in_templates(reader)?,
+                renaming.in_schemas(),
+                renaming.in_dependencies()?,
+            ]
+            .concat(),
+        );
+    }
+    Ok(changes)
+}
+
+struct Renaming<'a> {
+    sources: &'a Sources,
+    resolved: &'a Resolved,
+    subject: &'a Subject,
+    /// The subject's keys in this target.
+    keys: Vec<ValuePath>,
+    name: &'a str,
+}
+
+impl Renaming<'_> {
+    fn is_subject(&self, path: &[Step]) -> bool {
+        self.keys.iter().any(|key| fits(key, path))
+    }
+
+    fn check(&self, reader: &Reader) -> Result<()> {
+        let Renaming { resolved, subject, name, .. } = *self;
+        let old = &subject.path;
+        if let Some(layer) = resolved.layers.iter().find(|layer| self.is_subject(&layer.mount)) {
+            let what = if layer.kind == LayerKind::Module {
+                "module, which goes by this file's name"
+            } else {
+                "subchart; give it an `alias` instead"
+            };
+            return Err(Problem::at(Span::start_of(layer.file()), format!("`{old}` is a {what}")));
+        }
+        let mut renamed = subject.clone();
+        *renamed.path.0.last_mut().expect("a key has a name") = Step::key(name);
+        let taken = renamed
+            .written(resolved)
+            .first()
+            .map(|(_, node)| node.origin.key)
+            .or(renamed.read(reader).first().map(|(span, _)| *span));
+        if let Some(span) = taken.filter(|_| renamed != *subject) {
+            return Err(Problem::at(span, format!("`{}` is already in use here", renamed.path)));
+        }
+        // A chart that neither sets nor reads the key by name is not affected.
+        let is_present = !subject.written(resolved).is_empty();
+        for escape in reader.flow.escapes.iter().filter(|_| is_present) {
+            let lies_inside = |key: &ValuePath| {
+                let depth = escape.key.len();
+                key.len() > depth
+                    && (escape.is_deep || key.len() == depth + 1)
+                    && fits(&escape.key, &key[..depth])
+            };
+            if self.keys.iter().any(lies_inside) {
+                let holder =
+                    if escape.key.is_empty() { ".Values".into() } else { escape.key.to_string() };
+                let how = if escape.is_deep {
+                    "is used whole"
+                } else {
+                    "is read by keys that are computed"
+                };
+                return Err(Problem::at(
+                    escape.span,
+                    format!("`{holder}` {how} here, so the name of `{old}` matters"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn in_layers(&self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (path, node) in self.subject.written(self.resolved) {
+            let span = node.origin.key;
+            let layer = self
+                .resolved
+                .layers
+                .iter()
+                .find(|layer| layer.file() == span.file)
+                .expect("the node is from a layer");
+            if matches!(layer.kind, LayerKind::Instance | LayerKind::DeployEntry) {
+                return Err(Problem::at(span, format!("deploy.yaml gives `{path}` its name")));
+            }
+            if let Some(copy) = paths_of(&layer.values, span, &layer.mount)
+                .into_iter()
+                .find(|other| !self.is_subject(other) && layer.kind != LayerKind::Set)
+            {
+                return Err(Problem::at(span, format!("an alias also makes this line `{copy}`")));
+            }
+            let inner = bare(self.sources, span);
+            changes.push(match layer.kind {
+                // A key of `set` may spell several steps.
+                LayerKind::Set => {
+                    let first = paths_of(&layer.values, span, &layer.mount)
+                        .iter()
+                        .map(|spelled| spelled.len())
+                        .min()
+                        .unwrap_or(path.len());
+                    (self.part(inner, path.len() - first)?, self.name.into())
+                }
+                _ if inner != span => (inner, self.name.into()),
+                _ => (span, show::as_yaml(&Value::from(self.name)).trim_end().into()),
+            });
+        }
+        Ok(changes)
+    }
+
+    fn in_templates(&self, reader: &Reader) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (span, _) in self.subject.read(reader) {
+            let file = self.sources.file(span.file).expect("the template was read");
+            if reader.flow.guessed.contains(&span) && file.storage != chart::sources::Storage::Disk
+            {
+                continue;
+            }
+            if let Some(other) =
+                reader.flow.reads[&span].iter().find(|other| !self.is_subject(other))
+            {
+                return Err(Problem::at(span, format!("this also reads `{other}`")));
+            }
+            if file.slice(span).starts_with(b".") && !is_field_name(self.name) {
+                return Err(Problem::at(
+                    span,
+                    format!("`{}` cannot follow a dot, as it would have to here", self.name),
+                ));
+            }
+            changes.push((bare(self.sources, span), self.name.into()));
+        }
+        Ok(changes)
+    }
+
+    fn in_schemas(&self) -> Vec<Change> {
+        let mut spans = Vec::new();
+        for (schema, path) in
+            self.keys.iter().flat_map(|key| Schema::around(self.sources, self.resolved, key))
+        {
+            let Some((Step::Key(old), parent)) = path.split_last() else { continue };
+            for part in schema.at(parent) {
+                let required = part
+                    .get("required")
+                    .and_then(Node::as_list)
+                    .unwrap_or_default()
+                    .iter()
+                    .filter(|item| item.as_text() == Some(old));
+                spans.extend(
+                    part.get("properties")
+                        .and_then(|properties| properties.get(old))
+                        .into_iter()
+                        .chain(required)
+                        .map(|node| node.origin.key),
+                );
+            }
+        }
+        spans.into_iter().map(|span| (bare(self.sources, span), self.name.into())).collect()
+    }
+
+    fn in_dependencies(&self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (mount, chart) in self.resolved.charts() {
+            for (position, dependency) in chart.metadata.dependencies().iter().enumerate() {
+                let document = self
+                    .sources
+                    .file(dependency.span.file)
+                    .and_then(|file| file.values(LENIENT).ok());
+                let Some(entry) = document.as_ref().and_then(|document| {
+                    document.get("dependencies")?.child(&Step::Index(position))
+                }) else {
+                    continue;
+                };
+                if let Some(condition) = entry.get("condition") {
+                    let mut start = bare(self.sources, condition.origin.value_span()).start;
+                    for written in dependency.condition.split(',') {
+                        let span =
+                            Span { start, end: start + written.len() as u32, ..dependency.span };
+                        let path = mount.join(&ValuePath::of_keys(written.split('.')));
+                        let depth = (mount.len() + 1..=path.len())
+                            .find(|depth| self.is_subject(&path[..*depth]));
+                        changes.extend(
+                            depth
+                                .map(|depth| self.part(span, depth - mount.len() - 1))
+                                .transpose()?
+                                .map(|part| (part, self.name.into())),
+                        );
+                        start = span.end + 1;
+                    }
+                }
+                let tags =
+                    dependency.tags.iter().flatten().map(|tag| ValuePath::of_keys(["tags", tag]));
+                let imports = entry
+                    .get("import-values")
+                    .into_iter()
+                    .flat_map(|imports| imported_paths(imports, &mount, dependency.key()));
+                let overlaps = |path: &ValuePath| {
+                    self.keys.iter().any(|key| {
+                        fits(&key[..key.len().min(path.len())], &path[..key.len().min(path.len())])
+                    })
+                };
+                if let Some(path) = tags.chain(imports).find(overlaps) {
+                    return Err(Problem::at(
+                        dependency.span,
+                        format!("this dependency's tags or imports name `{path}`"),
+                    ));
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    /// One step of a path that is written with dots.
+    fn part(&self, path: Span, position: usize) -> Result<Span> {
+        let file = self.sources.file(path.file).expect("the file was read");
+        let steps: Vec<&[u8]> = file.slice(path).split_str(".").collect();
+        let start = path.start as usize
+            + steps.iter().take(position).map(|step| step.len() + 1).sum::<usize>();
+        let fitting = steps.get(position).filter(|step| {
+            self.subject.path.last() == Some(&Step::key(step))
+                && !self.name.contains(['.', ',', '['])
+        });
+        Ok(Span::new(
+            path.file,
+            start
+                ..start
+                    + fitting
+                        .ok_or_else(|| Problem::at(path, "this path cannot be rewritten"))?
+                        .len(),
+        ))
+    }
+}
+
+/// Every path in a layer whose key is written at `span`.
+fn paths_of(node: &Node, span: Span, path: &ValuePath) -> Vec<ValuePath> {
+    let below = node.children().flat_map(|(step, child)| {
+        let path = path.child(step);
+        (child.origin.key == span)
+            .then(|| path.clone())
+            .into_iter()
+            .chain(paths_of(child, span, &path))
+    });
+    below.collect()
+}
+
+/// Where the imports of the subchart `name` come from, and where they land unless that is the top.
+fn imported_paths(imports: &Node, mount: &ValuePath, name: &str) -> Vec<ValuePath> {
+    let path = |prefix: String, node: Option<&Node>| {
+        Some(mount.join(&ValuePath::of_keys(format!("{prefix}{}", node?.as_text()?).split('.'))))
+    };
+    let of_import = |import| {
+        [
+            path(format!("{name}.exports."), Some(import)),
+            path(format!("{name}."), import.get("child")),
+            path(String::new(), import.get("parent")),
+        ]
+    };
+    imports.as_list().unwrap_or_default().iter().flat_map(of_import).flatten().collect()
+}
