@@ -145,12 +145,12 @@ fn of_target(snapshot: &Snapshot, last_good: &LastGood, target: &Target) -> Vec<
         severity,
         target: Some(target.clone()),
     });
-    let stale = resolved.stale_packages().map(|problem| Finding {
+    let warnings = resolved.warnings().map(|problem| Finding {
         problem: problem.clone(),
         severity: Severity::Warning,
         target: None,
     });
-    errors.chain(stale).collect()
+    errors.chain(warnings).collect()
 }
 
 #[cfg(test)]

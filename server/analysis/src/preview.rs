@@ -81,7 +81,7 @@ pub fn preview(
     let notes = snapshot
         .resolve(&target)
         .iter()
-        .flat_map(|resolved| resolved.stale_packages())
+        .flat_map(|resolved| resolved.warnings())
         .cloned()
         .collect();
     Preview {

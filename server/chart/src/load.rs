@@ -26,8 +26,10 @@ pub struct Chart {
     /// What `.Files` holds.
     pub files: Vec<ChartFile>,
     pub subcharts: Vec<Arc<Chart>>,
-    /// What the user should know about how it was loaded, such as where a subchart came from.
-    pub notes: Vec<Problem>,
+    /// Likely mistakes that do not stop it from loading, such as an outdated package.
+    pub warnings: Vec<Problem>,
+    /// The dependencies that were read from their source, for want of a package.
+    pub unpackaged: Vec<Problem>,
     reading: Reading,
 }
 
@@ -153,7 +155,7 @@ impl Loader<'_> {
         };
         // What Helm refuses may be a file that was meant to be ignored.
         let mut chart = chart.map_err(|problem| problem.note(note.message.clone()))?;
-        chart.notes.push(note);
+        chart.warnings.push(note);
         Ok(chart)
     }
 
@@ -213,7 +215,8 @@ impl Loader<'_> {
             templates: Vec::new(),
             files: Vec::new(),
             subcharts: Vec::new(),
-            notes: Vec::new(),
+            warnings: Vec::new(),
+            unpackaged: Vec::new(),
             reading: helm_reading(self.loading.dialect),
         };
         chart.metadata.check_version_length(self.loading.dialect)?;
@@ -282,7 +285,7 @@ impl Loader<'_> {
             None => {
                 let message =
                     format!("`{name}` is not packaged in charts/, so it is read from {shown}");
-                chart.notes.push(
+                chart.unpackaged.push(
                     note(message).help("Helm and atdtool need `helm dependency build` first"),
                 );
                 chart.subcharts.push(source);
@@ -294,7 +297,7 @@ impl Loader<'_> {
                         "the packaged `{name}` differs from {shown} in {file}; this shows the source"
                     );
                     chart
-                        .notes
+                        .warnings
                         .push(note(message).help("run `helm dependency update` before deploying"));
                 }
             }

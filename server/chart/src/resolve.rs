@@ -53,14 +53,14 @@ impl Resolved {
         on.chain(self.disabled.iter().map(|off| (off.mount.clone(), &off.chart))).collect()
     }
 
-    /// Packaged dependencies that differ from the source folders that were read in their place.
-    pub fn stale_packages(&self) -> impl Iterator<Item = &Problem> {
-        self.notes().filter(|note| note.message.starts_with("the packaged"))
+    pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
+        self.tree.chart.with_subcharts().into_iter().flat_map(|chart| &chart.warnings)
     }
 
-    /// What the user should know about how the chart was loaded.
+    /// The warnings, and what else the real tools would need before they could load the chart.
     pub fn notes(&self) -> impl Iterator<Item = &Problem> {
-        self.tree.chart.with_subcharts().into_iter().flat_map(|chart| &chart.notes)
+        let charts = self.tree.chart.with_subcharts().into_iter();
+        charts.flat_map(|chart| chart.warnings.iter().chain(&chart.unpackaged))
     }
 }
 

@@ -106,12 +106,12 @@ pub fn card(
         .iter()
         .cloned()
         .chain(elsewhere(explanation, others.iter().map(Arc::as_ref)));
-    let stale = home
+    let warnings = home
         .resolved
-        .stale_packages()
+        .warnings()
         .map(|note| Sentence::new(format!("Note: {}.", note.message.replace('`', ""))));
     let closing: Vec<String> =
-        sentences.chain(stale).map(|sentence| markdown::sentence(sources, &sentence)).collect();
+        sentences.chain(warnings).map(|sentence| markdown::sentence(sources, &sentence)).collect();
     blocks.extend((!closing.is_empty()).then(|| closing.join(" ")));
     blocks.extend(
         documentation::of_key(sources, &home.resolved, explanation)
