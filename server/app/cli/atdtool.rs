@@ -85,7 +85,7 @@ pub fn template(sources: &Sources, arguments: &Template) -> Outcome {
     charts.dedup_by(|a, b| a.path == b.path);
     report::notes(
         sources,
-        charts.iter().flat_map(chart::Chart::with_subcharts).flat_map(|chart| &chart.notes),
+        charts.iter().flat_map(chart::Chart::with_subcharts).flat_map(|chart| chart.notes()),
     );
     if !problems.is_empty() {
         return Err(Failure::Problems(problems));

@@ -73,7 +73,7 @@ pub fn run(sources: &Sources, arguments: &Explain) -> Outcome {
         .par_iter()
         .map(|target| selection.resolve(target))
         .collect::<values::Result<_>>()?;
-    let explain_in = |resolved| {
+    let explained = all.par_iter().flat_map(|resolved| {
         let Resolved { target, values, .. } = resolved;
         let options = Options { chance: Chance::Stable, ..selection.options(target) };
         let traced = Traced::new(chart::render(
@@ -95,8 +95,8 @@ pub fn run(sources: &Sources, arguments: &Explain) -> Outcome {
             .flat_map(|key| leaves(resolved, &key))
             .map(describe)
             .collect::<Vec<_>>()
-    };
-    let explained: Vec<Explained> = all.par_iter().flat_map(explain_in).collect();
+    });
+    let explained: Vec<Explained> = explained.collect();
     match arguments.shared.format {
         Format::Json => terminal::print_json(
             &explained.iter().map(|one| item(sources, one)).collect::<Vec<_>>(),

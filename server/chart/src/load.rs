@@ -80,6 +80,11 @@ impl ChartFile {
 }
 
 impl Chart {
+    /// The warnings, and what else the real tools would need before they could load it.
+    pub fn notes(&self) -> impl Iterator<Item = &Problem> {
+        self.warnings.iter().chain(&self.unpackaged)
+    }
+
     pub fn load(sources: &Sources, path: &Path, loading: Loading) -> Result<Arc<Chart>> {
         sources.memo(&format!("{loading:?} {path:?}"), |sources| {
             let chart = Loader { sources, loading, depth: 0 }.path(path)?;

@@ -57,10 +57,8 @@ impl Resolved {
         self.tree.chart.with_subcharts().into_iter().flat_map(|chart| &chart.warnings)
     }
 
-    /// The warnings, and what else the real tools would need before they could load the chart.
     pub fn notes(&self) -> impl Iterator<Item = &Problem> {
-        let charts = self.tree.chart.with_subcharts().into_iter();
-        charts.flat_map(|chart| chart.warnings.iter().chain(&chart.unpackaged))
+        self.tree.chart.with_subcharts().into_iter().flat_map(|chart| chart.notes())
     }
 }
 
