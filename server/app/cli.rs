@@ -2,6 +2,7 @@
 
 mod arguments;
 mod atdtool;
+mod check;
 mod effective_values;
 mod explain;
 mod gutter;
@@ -25,6 +26,8 @@ use arguments::{Cli, Command, Render};
 pub enum Failure {
     Usage(Problem),
     Problems(Vec<Problem>),
+    /// The command's own output says why.
+    Findings,
 }
 
 type Outcome<T = ()> = Result<T, Failure>;
@@ -56,6 +59,7 @@ pub fn run() -> ExitCode {
         Command::Explain(arguments) => explain::run(&sources, &arguments),
         Command::Values(arguments) => effective_values::run(&sources, &arguments),
         Command::Targets(arguments) => targets::run(&sources, &arguments),
+        Command::Check(arguments) => check::run(&sources, &arguments),
         Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),
         Command::Template(arguments) => atdtool::template(&sources, &arguments),
     };

@@ -1,9 +1,11 @@
 //! The command line, where no real tool has the answer: discovery, explanations and safe writing.
 
+mod checking;
 mod discovery;
 mod explaining;
 mod manual;
 mod previewing;
+mod rules;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;

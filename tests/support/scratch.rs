@@ -11,13 +11,20 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// In `files`, a line `-- path` starts a file.
+    /// In `files`, a line `-- path` starts a file, and `-- path -> target` is a link.
     pub fn new(files: &str) -> Scratch {
         let folder = tempfile::tempdir().unwrap();
         let scratch = Scratch { root: folder.path().canonicalize().unwrap(), _folder: folder };
         for file in format!("\n{}", files.trim_end()).split("\n-- ").skip(1) {
             let (name, text) = file.split_once('\n').unwrap_or((file, ""));
-            scratch.write(name, format!("{text}\n"));
+            match name.split_once(" -> ") {
+                #[cfg(unix)]
+                Some((link, target)) => {
+                    fs::create_dir_all(scratch.path(link).parent().unwrap()).unwrap();
+                    std::os::unix::fs::symlink(target, scratch.path(link)).unwrap();
+                }
+                _ => scratch.write(name, format!("{text}\n")),
+            }
         }
         scratch
     }

@@ -151,7 +151,7 @@ fn an_error_is_published_at_its_cause_and_withdrawn() {
     assert_eq!(found[0]["range"]["start"], json!({"line": 4, "character": 9}));
     assert_has(
         found[0]["message"].as_str().unwrap(),
-        "because `.Values.tls` is not set (default / gateway 1.1.12.1)",
+        "because `.Values.tls` is not set (default and dev only)",
     );
     let stale = editor.client.preview(&values);
     assert_eq!((&stale["stale"], &stale["outputs"]), (&json!(true), &good["outputs"]));

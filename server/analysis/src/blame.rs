@@ -31,7 +31,7 @@ impl Traced {
     }
 }
 
-fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
+pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
     snapshot.per_target(target, "", |sources, resolved, observer| {
         observer.trace = Some(sources.trace(None));
         Traced::new(chart::render(sources, resolved, &snapshot.options(target), observer))

@@ -18,6 +18,8 @@ pub struct Snapshot {
     /// The folders that the editor has open.
     pub folders: Vec<PathBuf>,
     pub settings: Settings,
+    /// What the command line's flags add to every target.
+    pub flags: Arc<Options>,
     /// Raised when nobody waits for this snapshot's answers any more.
     pub cancelled: Arc<AtomicBool>,
 }
@@ -32,7 +34,7 @@ pub struct Settings {
 
 impl Snapshot {
     pub fn new(sources: Sources, folders: Vec<PathBuf>, settings: Settings) -> Snapshot {
-        Snapshot { sources, folders, settings, cancelled: Arc::default() }
+        Snapshot { sources, folders, settings, flags: Arc::default(), cancelled: Arc::default() }
     }
 
     /// Finds every folder's charts and groups, ahead of the first question.
@@ -145,7 +147,7 @@ impl Snapshot {
             helm: self.settings.helm.or(target.environment.helm).unwrap_or(Dialect::HELM_4),
             chance: Chance::Stable,
             local_dependencies: LocalDependencies::Always,
-            ..Options::default()
+            ..Options::clone(&self.flags)
         }
     }
 

@@ -4,6 +4,7 @@ mod without_effect;
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Parser, Subcommand, ValueEnum};
 
 /// Which value wins, from which layer, and what it renders to.
@@ -25,6 +26,8 @@ pub enum Command {
     Values(Values),
     /// List the targets that were found, with their layers, highest first
     Targets(Shared),
+    /// Report mistakes in layers, templates and manifests, in every environment
+    Check(Check),
     /// Write a chart's values merged with groups, as atdtool does
     MergeValues(MergeValues),
     /// Write the files of every instance in deploy.yaml, as atdtool does
@@ -75,10 +78,32 @@ pub struct Values {
     pub shared: Shared,
 }
 
+#[derive(Args)]
+#[command(mut_arg("format", |format| format.value_parser(clap::value_parser!(Format))))]
+#[command(mut_arg("env", |env| env.help("Only this environment")))]
+pub struct Check {
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Show hints too; json and sarif always have them
+    #[arg(long)]
+    pub hints: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    Sarif,
+    Github,
+}
+
+/// The others are for `check` alone.
+fn text_or_json() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["text", "json"])
+        .map(|name| if name == "json" { Format::Json } else { Format::Text })
 }
 
 #[derive(Args)]
@@ -99,7 +124,7 @@ pub struct Shared {
     /// A chart's release instead of its instances
     #[arg(long)]
     pub manifests: bool,
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_parser = text_or_json(), default_value = "text")]
     pub format: Format,
     /// The Helm to match [default: 4]
     #[arg(long, value_name = "MAJOR", value_parser = ["3", "4"])]

@@ -101,7 +101,7 @@ pub fn run(sources: &Sources, arguments: &Explain) -> Outcome {
         Format::Json => terminal::print_json(
             &explained.iter().map(|one| item(sources, one)).collect::<Vec<_>>(),
         ),
-        Format::Text => terminal::print(text(sources, &selection, explained)),
+        _ => terminal::print(text(sources, &selection, explained)),
     }
 }
 

@@ -80,7 +80,7 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
         match (&arguments.output_dir, flags.format) {
             (Some(folder), _) => printer.write(folder, &renders)?,
             (None, Format::Json) => printer.json(&renders)?,
-            (None, Format::Text) => printer.text(&renders)?,
+            (None, _) => printer.text(&renders)?,
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(Failure::Problems(problems)) }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use chart::Sources;
 use values::{Problem, Span};
 
@@ -15,12 +15,16 @@ const MAX_SHOWN: usize = 20;
 pub fn conclude(sources: &Sources, outcome: Outcome) -> ExitCode {
     let (problems, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Findings) => return ExitCode::FAILURE,
         Err(Failure::Usage(problem)) => (vec![problem], 2),
         Err(Failure::Problems(problems)) => (problems, 1),
     };
     let distinct = distinct(problems);
     for problem in distinct.iter().take(MAX_SHOWN) {
-        terminal::note(&(describe(sources, problem) + "\n"));
+        let title = Level::ERROR.primary_title(problem.message.trim_end());
+        terminal::note(
+            &(describe(sources, title, problem, terminal::has_colour(&std::io::stderr())) + "\n"),
+        );
     }
     if distinct.len() > MAX_SHOWN {
         terminal::note(&format!("and {} more errors", distinct.len() - MAX_SHOWN));
@@ -57,13 +61,13 @@ fn distinct(problems: Vec<Problem>) -> Vec<Problem> {
         .collect()
 }
 
-fn describe(sources: &Sources, problem: &Problem) -> String {
+pub fn describe(sources: &Sources, title: Title, problem: &Problem, has_colour: bool) -> String {
     let primary = problem.span.map(|span| (span, None, AnnotationKind::Primary));
     let related = problem
         .related
         .iter()
         .map(|(span, label)| (*span, Some(label.as_str()), AnnotationKind::Context));
-    let mut group = Group::with_title(Level::ERROR.primary_title(problem.message.trim_end()));
+    let mut group = Group::with_title(title);
     for (span, label, kind) in primary.into_iter().chain(related) {
         if let Some(Excerpt { path, line, text, marked }) = excerpt(sources, span) {
             group = group.element(
@@ -78,11 +82,7 @@ fn describe(sources: &Sources, problem: &Problem) -> String {
     for (level, text) in notes.chain(problem.help.iter().map(|help| (Level::HELP, help))) {
         group = group.element(level.message(terminal::styled(text, terminal::Style::Plain)));
     }
-    let renderer = if terminal::has_colour(&std::io::stderr()) {
-        Renderer::styled()
-    } else {
-        Renderer::plain()
-    };
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group])
 }
 

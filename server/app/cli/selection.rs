@@ -20,7 +20,7 @@ pub struct Selection<'a> {
     pub path: PathBuf,
     role: Role,
     pub uses: Vec<Use>,
-    options: Options,
+    pub options: Options,
 }
 
 /// Whether a command looks at environments other than the one that was asked for.

@@ -70,7 +70,7 @@ pub fn run(sources: &Sources, flags: &Shared) -> Outcome {
     }
     match flags.format {
         Format::Json => terminal::print_json(&items)?,
-        Format::Text => terminal::print(text(&targets, &items))?,
+        _ => terminal::print(text(&targets, &items))?,
     }
     if problems.is_empty() { Ok(()) } else { Err(Failure::Problems(problems)) }
 }

@@ -1,5 +1,6 @@
 //! Builds what the client gets.
 
+use analysis::rules::Severity;
 use std::path::Path;
 
 use chart::File;
@@ -64,17 +65,30 @@ pub fn diagnostic(view: &View, found: analysis::Diagnostic) -> Option<(Uri, lsp:
     let related = |(span, message)| {
         Some(lsp::DiagnosticRelatedInformation { location: location(view, span)?, message })
     };
-    let related: Vec<_> = found.related.into_iter().filter_map(related).collect();
+    let problem = &found.problem;
+    let cause = problem
+        .span
+        .filter(|cause| *cause != found.span)
+        .map(|cause| format!("in {}", analysis::show::place(&view.snapshot.sources, cause)));
+    let lines: Vec<String> = [found.headline()]
+        .into_iter()
+        .chain(cause)
+        .chain(problem.notes.clone())
+        .chain(problem.help.clone())
+        .collect();
+    let related: Vec<_> = problem.related.iter().cloned().filter_map(related).collect();
     let diagnostic = lsp::Diagnostic {
         range,
         severity: Some(match found.severity {
-            analysis::Severity::Error => lsp::DiagnosticSeverity::Error,
-            analysis::Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            Severity::Error => lsp::DiagnosticSeverity::Error,
+            Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            Severity::Info => lsp::DiagnosticSeverity::Information,
+            Severity::Hint => lsp::DiagnosticSeverity::Hint,
         }),
         source: Some("helm-layers".into()),
-        message: lsp::Message::String(found.message),
+        message: lsp::Message::String(lines.join("\n")),
         related_information: Some(related).filter(|related| !related.is_empty()),
-        code: None,
+        code: Some(lsp::Code::String(found.rule.name.into())),
         code_description: None,
         tags: None,
         data: None,

@@ -21,6 +21,12 @@ pub struct Environment {
     pub namespace: Option<String>,
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
+    /// A cluster's saved OpenAPI document, in place of the built-in one.
+    pub openapi: Option<PathBuf>,
+    /// Files, or folders of files, with CRDs that the cluster has.
+    pub crds: Vec<PathBuf>,
+    /// Saved output of `kubectl get nodes -o yaml`.
+    pub nodes: Option<PathBuf>,
     /// The Helm that the configuration names.
     pub helm: Option<&'static Dialect>,
     /// The configuration file that has a say in it, whether or not that exists.

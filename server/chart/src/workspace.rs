@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use values::{Problem, Result};
 
-pub use config::{CONFIG_FILE, Config, SCHEMA as CONFIG_SCHEMA};
+pub use config::{CONFIG_FILE, Config, SCHEMA as CONFIG_SCHEMA, Severity};
 pub use group_sets::GroupSet;
 pub use scan::has_instance_templates;
 

@@ -206,7 +206,7 @@ fn an_argument_of_a_helper_that_did_not_run_is_foreseen() {
         &["would be unset"],
     );
     check_says(
-        "-- charts/robot/a.tpl\n{{ $d := dict \"a\" 1 }}{{ if .Values.log }}{{ or 1 $d.a$0 }}{{ end }}",
+        "-- charts/robot/a.tpl\n{{ $d := dict \"a\" 1 }}{{ if .Values.log }}{{ or .Values.log $d.a$0 }}{{ end }}",
         "default",
         &["would be `1`", "did not need this"],
     );

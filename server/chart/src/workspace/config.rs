@@ -13,10 +13,28 @@ use crate::{Environment, File, Sources};
 pub const CONFIG_FILE: &str = "helm-layers.yaml";
 pub const SCHEMA: &str = include_str!("../../../../docs/helm-layers.schema.json");
 
-const TOP_KEYS: [&str; 3] = ["charts", "environments", "helmVersion"];
+const TOP_KEYS: [&str; 4] = ["charts", "environments", "helmVersion", "rules"];
 const ENVIRONMENT_KEYS: [&str; 4] = ["charts", "groups", "files", "set"];
 /// These may stand at the top, for every environment, and in one.
-const CLUSTER_KEYS: [&str; 4] = ["releaseName", "namespace", "kubeVersion", "apiVersions"];
+const CLUSTER_KEYS: [&str; 7] =
+    ["releaseName", "namespace", "kubeVersion", "apiVersions", "openapi", "crds", "nodes"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+    Hint,
+}
+
+impl Severity {
+    pub const ALL: [Severity; 4] =
+        [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
+
+    pub fn name(self) -> &'static str {
+        ["error", "warning", "info", "hint"][self as usize]
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Config {
@@ -25,6 +43,8 @@ pub struct Config {
     /// Each with the folders of the charts that it is for; none means all.
     environments: Vec<(Vec<PathBuf>, Environment)>,
     everywhere: Environment,
+    /// Each rule's name and where that is written, with its severity, or none if it is off.
+    pub rules: Vec<(String, Span, Option<Severity>)>,
 }
 
 impl Config {
@@ -38,6 +58,11 @@ impl Config {
         }
         config.everywhere.config_file = Some(path);
         Ok(config)
+    }
+
+    /// `Some(None)` for a rule that is off.
+    pub fn severity_of(&self, rule: &str) -> Option<Option<Severity>> {
+        self.rules.iter().find(|(name, ..)| name == rule).map(|(.., severity)| *severity)
     }
 
     pub fn has_environments(&self) -> bool {
@@ -71,6 +96,9 @@ impl Config {
             namespace: own.namespace.or(shared.namespace),
             kube_version: own.kube_version.or(shared.kube_version),
             api_versions: [shared.api_versions, own.api_versions].concat(),
+            openapi: own.openapi.or(shared.openapi),
+            crds: [shared.crds, own.crds].concat(),
+            nodes: own.nodes.or(shared.nodes),
             helm: shared.helm,
             config_file: shared.config_file,
             ..own
@@ -110,12 +138,28 @@ impl Reader<'_> {
         }
         let chart_roots = top.get("charts").map(|_| self.paths(top, "charts")).transpose()?;
         let everywhere = Environment { helm: helm.transpose()?, ..self.cluster(top)? };
-        Ok(Config { chart_roots, environments, everywhere })
+        let rules = top
+            .map("rules")?
+            .into_iter()
+            .flat_map(|map| map.0.entries())
+            .map(|(name, node)| self.rule(name.to_string(), node));
+        Ok(Config { chart_roots, environments, everywhere, rules: rules.collect::<Result<_>>()? })
+    }
+
+    fn rule(&self, name: String, node: &Node) -> Result<(String, Span, Option<Severity>)> {
+        let written = self.spelling(node, &name)?;
+        match Severity::ALL.into_iter().find(|severity| severity.name() == written) {
+            None if written != "off" => Err(Problem::at(
+                node.origin.value_span(),
+                format!("`{name}` must be error, warning, info, hint or off"),
+            )),
+            severity => Ok((name, node.origin.key, severity)),
+        }
     }
 
     fn environment(&self, name: &str, node: &Node) -> Result<(Vec<PathBuf>, Environment)> {
         let fields = if node.is_null() { Fields(node) } else { Fields::of(node, name)? };
-        fields.refuse_unknown(&[ENVIRONMENT_KEYS, CLUSTER_KEYS].concat())?;
+        fields.refuse_unknown(&[&ENVIRONMENT_KEYS[..], &CLUSTER_KEYS].concat())?;
         let environment = Environment {
             name: name.into(),
             groups: self.paths(fields, "groups")?,
@@ -132,6 +176,9 @@ impl Reader<'_> {
             namespace: self.text(fields, "namespace")?,
             kube_version: self.text(fields, "kubeVersion")?,
             api_versions: fields.texts("apiVersions")?.unwrap_or_default(),
+            openapi: fields.get("openapi").map(|node| self.path(node, "openapi")).transpose()?,
+            crds: self.paths(fields, "crds")?,
+            nodes: fields.get("nodes").map(|node| self.path(node, "nodes")).transpose()?,
             ..Environment::default()
         })
     }
@@ -165,20 +212,19 @@ impl Reader<'_> {
     }
 
     fn paths(&self, fields: Fields, name: &str) -> Result<Vec<PathBuf>> {
-        let path = |node: &Node| {
-            let path = normalize(&self.root.join(self.spelling(node, name)?));
-            let missing = || {
-                Problem::at(
-                    node.origin.value_span(),
-                    format!("{} does not exist", self.sources.display(&path)),
-                )
-            };
-            self.sources
-                .stat(&path)
-                .map(|_| path.clone())
-                .ok_or_else(|| missing().help("paths start from the folder of helm-layers.yaml"))
-        };
-        fields.list(name)?.unwrap_or_default().iter().map(path).collect()
+        fields.list(name)?.unwrap_or_default().iter().map(|node| self.path(node, name)).collect()
+    }
+
+    fn path(&self, node: &Node, name: &str) -> Result<PathBuf> {
+        let path = normalize(&self.root.join(self.spelling(node, name)?));
+        if self.sources.stat(&path).is_none() {
+            let missing = Problem::at(
+                node.origin.value_span(),
+                format!("{} does not exist", self.sources.display(&path)),
+            );
+            return Err(missing.help("paths start from the folder of helm-layers.yaml"));
+        }
+        Ok(path)
     }
 
     fn text(&self, fields: Fields, name: &str) -> Result<Option<String>> {

@@ -1,0 +1,149 @@
+//! What the rules look at together: the charts that share layers, in all their environments.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chart::render::Rendered;
+use chart::workspace::has_release;
+use chart::{Environment, Resolved, Sources, Target, Workspace};
+use rayon::prelude::*;
+use values::Problem;
+
+use crate::blame::{Traced, traced};
+use crate::flow::{Flow, flow};
+use crate::{Snapshot, usage};
+
+pub struct Family<'a> {
+    pub snapshot: &'a Snapshot,
+    pub sources: &'a Sources,
+    pub workspace: Arc<Workspace>,
+    pub charts: Vec<PathBuf>,
+    /// Each chart with each of its environments, whether or not it has a target there.
+    pub environments: Vec<(PathBuf, Arc<Environment>)>,
+    /// The releases, and the first instance of each entry in `deploy.yaml`.
+    pub members: Vec<Member>,
+    /// Why other targets do not load. A rule that needs to know every reader must then stay quiet.
+    pub failures: Vec<(Problem, Option<Target>)>,
+}
+
+pub struct Member {
+    pub resolved: Arc<Resolved>,
+    /// The others are there only so that a rule knows all that reads a layer.
+    pub is_checked: bool,
+}
+
+/// What the user asked about.
+pub struct Scope<'a> {
+    pub is_checked: &'a (dyn Fn(&Target) -> bool + Sync),
+    /// Stands in for each chart's own environments.
+    pub environment: Option<Arc<Environment>>,
+}
+
+impl<'a> Family<'a> {
+    /// `chart`, and every chart that is tied to it by groups or by values files outside the charts.
+    pub fn charts_with(sources: &Sources, workspace: &Workspace, chart: &Path) -> Vec<PathBuf> {
+        let shared = |chart: &Path| -> Vec<PathBuf> {
+            let environments = workspace.environments(sources, chart);
+            let layers = environments
+                .iter()
+                .flat_map(|environment| environment.groups.iter().chain(&environment.files));
+            layers.filter(|layer| !layer.starts_with(chart)).cloned().collect()
+        };
+        let (mut charts, mut layers) = (vec![chart.to_path_buf()], shared(chart));
+        let is_tied = |other: &Path, layers: &[PathBuf]| {
+            !layers.is_empty() && shared(other).iter().any(|layer| layers.contains(layer))
+        };
+        while let Some(next) =
+            workspace.charts.iter().find(|other| !charts.contains(other) && is_tied(other, &layers))
+        {
+            layers.extend(shared(next));
+            charts.push(next.clone());
+        }
+        charts.sort();
+        charts
+    }
+
+    pub fn new(
+        snapshot: &'a Snapshot,
+        workspace: Arc<Workspace>,
+        mut charts: Vec<PathBuf>,
+        scope: &Scope,
+    ) -> Family<'a> {
+        let sources = &snapshot.sources;
+        charts.retain(|chart| !usage::is_library(sources, chart));
+        let of_chart = |chart: &PathBuf| {
+            let own = scope
+                .environment
+                .clone()
+                .map_or_else(|| workspace.environments(sources, chart), |given| vec![given]);
+            own.into_iter().map(|environment| (chart.clone(), environment)).collect::<Vec<_>>()
+        };
+        let environments: Vec<_> = charts.iter().flat_map(of_chart).collect();
+        let (mut targets, mut failures) = (Vec::new(), Vec::new());
+        for (chart, environment) in &environments {
+            let instances = workspace.instances(sources, chart, environment);
+            let mut instances =
+                instances.map_err(|problem| failures.push((problem, None))).unwrap_or_default();
+            instances.dedup_by_key(|target| {
+                ((scope.is_checked)(target), target.instance().map(|instance| instance.entry.span))
+            });
+            let has_release = has_release(sources, chart)
+                || (instances.is_empty() && environment.groups.is_empty());
+            targets.extend(
+                instances
+                    .into_iter()
+                    .chain(has_release.then(|| workspace.release(chart, environment))),
+            );
+        }
+        // A file in ci/ belongs to its one target, so nothing else needs that.
+        targets.retain(|target| !target.environment.is_ci || (scope.is_checked)(target));
+        let resolved: Vec<_> = targets.par_iter().map(|target| snapshot.resolve(target)).collect();
+        let mut members = Vec::new();
+        for (target, outcome) in targets.into_iter().zip(resolved) {
+            match outcome {
+                Ok(resolved) => {
+                    members.push(Member { resolved, is_checked: (scope.is_checked)(&target) })
+                }
+                Err(problem) => failures.push((problem, Some(target))),
+            }
+        }
+        Family { snapshot, sources, workspace, charts, environments, members, failures }
+    }
+
+    pub fn checked(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.is_checked)
+    }
+
+    /// What `check` finds in each checked target, with that target named. They run in parallel.
+    pub fn in_each(
+        &self,
+        check: impl Fn(&Member) -> Vec<super::Finding> + Sync,
+    ) -> Vec<super::Finding> {
+        let of_member = |member: &Member| {
+            check(member)
+                .into_iter()
+                .map(|finding| finding.in_target(&member.resolved.target))
+                .collect::<Vec<_>>()
+        };
+        self.members
+            .par_iter()
+            .filter(|member| member.is_checked && !self.snapshot.is_cancelled())
+            .flat_map(of_member)
+            .collect()
+    }
+
+    /// These three are computed once per target. After a cancellation they are empty.
+    pub fn rendered(&self, member: &Member) -> Arc<Rendered> {
+        self.snapshot.render(&member.resolved.target).unwrap_or_default()
+    }
+
+    /// It costs a second render, so a rule asks only once it has something to trace.
+    pub fn traced(&self, member: &Member) -> Arc<Traced> {
+        traced(self.snapshot, &member.resolved.target)
+            .unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
+    }
+
+    pub fn flow(&self, member: &Member) -> Arc<Flow> {
+        flow(self.snapshot, &member.resolved.target).unwrap_or_default()
+    }
+}

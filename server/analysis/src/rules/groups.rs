@@ -1,0 +1,5 @@
+//! Mistakes in groups of global.yaml, service files, modules and deploy.yaml.
+
+use super::Check;
+
+pub const CHECKS: &[Check] = &[];

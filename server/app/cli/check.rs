@@ -1,0 +1,105 @@
+//! `check`: every rule, over every environment.
+
+mod formats;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use analysis::rules::{Family, Scope, Severity};
+use analysis::{Diagnostic, Settings, Snapshot};
+use chart::{Sources, Target};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use values::Dialect;
+
+use super::arguments::{Check, Format, Shared};
+use super::selection::{Reach, Selection};
+use super::{Failure, Outcome, terminal};
+
+pub fn run(sources: &Sources, arguments: &Check) -> Outcome {
+    let mut found = diagnose(sources, &arguments.shared)?;
+    let limit = if arguments.deny_warnings { Severity::Warning } else { Severity::Error };
+    let fails = found.iter().any(|diagnostic| diagnostic.severity <= limit);
+    let format = arguments.shared.format;
+    found.retain(|diagnostic| {
+        diagnostic.severity != Severity::Hint
+            || arguments.hints
+            || matches!(format, Format::Json | Format::Sarif)
+    });
+    match format {
+        Format::Text => terminal::print(formats::text(sources, &found))?,
+        Format::Json => terminal::print_json(&formats::json(sources, &found))?,
+        Format::Sarif => terminal::print_json(&formats::sarif(sources, &found))?,
+        Format::Github => terminal::print(formats::github(sources, &found))?,
+    }
+    if fails { Err(Failure::Findings) } else { Ok(()) }
+}
+
+fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
+    let selection = Selection::new(sources, flags, Reach::AllEnvironments)?;
+    let workspace = &selection.uses[0].workspace;
+    if flags.instance.is_some() {
+        selection.targets()?;
+    }
+    let settings = Settings {
+        helm: flags.helm_version.as_deref().and_then(Dialect::of_helm),
+        ..Settings::default()
+    };
+    let snapshot = Snapshot {
+        flags: Arc::new(selection.options.clone()),
+        ..Snapshot::new(sources.clone(), vec![workspace.root.clone()], settings)
+    };
+    let is_checked = |target: &Target| {
+        selection.uses.iter().any(|chosen| chosen.chart == target.chart)
+            && flags.env.as_ref().is_none_or(|name| *name == target.environment.name)
+            && (flags.instance.is_none() || target.is_at(flags.instance.as_deref()))
+            && !(flags.manifests && target.instance().is_some())
+    };
+    let scope = Scope {
+        is_checked: &is_checked,
+        environment: (!flags.groups.is_empty()).then(|| selection.uses[0].environment.clone()),
+    };
+
+    let mut families: Vec<Vec<PathBuf>> = Vec::new();
+    for chart in selection.uses.iter().map(|chosen| &chosen.chart) {
+        if !families.iter().any(|family| family.contains(chart)) {
+            // Groups from the command line are shared by the charts that lie side by side.
+            let beside = workspace
+                .charts
+                .iter()
+                .filter(|other| scope.environment.is_some() && other.parent() == chart.parent());
+            families.push(analysis::show::distinct(
+                Family::charts_with(sources, workspace, chart).into_iter().chain(beside.cloned()),
+            ));
+        }
+    }
+    // It draws only on a terminal.
+    let style = ProgressStyle::with_template("checking {bar:30} {pos}/{len} charts")
+        .expect("the template is valid");
+    let progress =
+        ProgressBar::new(families.iter().map(Vec::len).sum::<usize>() as u64).with_style(style);
+    let check = |charts: Vec<PathBuf>| {
+        let count = charts.len() as u64;
+        let found = analysis::check(&Family::new(&snapshot, workspace.clone(), charts, &scope));
+        progress.inc(count);
+        found
+    };
+    let mut found: Vec<Diagnostic> = families.into_par_iter().flat_map(check).collect();
+    progress.finish_and_clear();
+    // Charts that share only a library or the configuration find its mistakes once each.
+    found.sort_by_cached_key(|diagnostic| {
+        (
+            sources.locate(diagnostic.span),
+            diagnostic.span,
+            diagnostic.rule.name,
+            diagnostic.headline(),
+        )
+    });
+    found.dedup_by(|later, kept| {
+        let is_same =
+            (later.span, later.rule, later.headline()) == (kept.span, kept.rule, kept.headline());
+        kept.targets.extend(later.targets.iter().filter(|_| is_same).cloned());
+        is_same
+    });
+    Ok(found)
+}

@@ -1,0 +1,1 @@
+//! `check`: its selection, formats, levels and exit status.
