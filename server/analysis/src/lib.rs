@@ -18,6 +18,7 @@ mod hints;
 mod hover;
 mod layout;
 mod lenses;
+pub mod manifests;
 mod mend;
 mod outline;
 mod preview;
