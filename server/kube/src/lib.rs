@@ -1,0 +1,34 @@
+//! What a Kubernetes API server accepts, known offline. It knows nothing of charts.
+
+mod crd;
+mod openapi;
+mod schema;
+mod schemas;
+
+pub use crd::Crd;
+pub use schema::{Schema, Type};
+pub use schemas::Schemas;
+
+use values::Node;
+
+/// The text at `key`, or an empty one.
+pub fn text_at<'a>(node: &'a Node, key: &str) -> &'a str {
+    node.get(key).and_then(as_str).unwrap_or_default()
+}
+
+fn as_str(node: &Node) -> Option<&str> {
+    str::from_utf8(node.as_text()?).ok()
+}
+
+fn list_at<'a>(node: &'a Node, key: &str) -> &'a [Node] {
+    node.get(key).and_then(Node::as_list).unwrap_or_default()
+}
+
+fn is_set(node: &Node, key: &str) -> bool {
+    node.get(key).and_then(Node::as_bool) == Some(true)
+}
+
+/// The part of an `apiVersion` before the slash, which the core group lacks.
+pub fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
