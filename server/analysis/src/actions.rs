@@ -208,6 +208,15 @@ mod tests {
     fn no_override_is_offered_where_it_exists_or_could_not_win() {
         assert_eq!(after(&LEVEL.replace("robot", "lobby"), "Override `log.level` in dev"), None);
         assert_eq!(after("-- charts/robot/a.tpl\n{{ .Values.zone$0_id }}", "Override"), None);
+        for would_change in ["log: &a\n  s: 1\nz: *a", "log:\n  s: |+\n    a\n\n\nz: 1"] {
+            assert_eq!(
+                after(
+                    &format!("{LEVEL}-- values/dev/robot.yaml\n{would_change}"),
+                    "Override `log.level` in dev"
+                ),
+                None
+            );
+        }
     }
 
     #[test]

@@ -35,6 +35,14 @@ pub struct Flow {
     pub computed_calls: Vec<(Span, Option<Text>)>,
     /// Reads in defines that nothing calls, whose argument could only be guessed.
     pub guessed: Vec<Span>,
+    /// Reads whose holder may be anything, each with the name that it spells.
+    pub unsure: BTreeMap<Span, Step>,
+    /// Reads that may find their name in a dict that a template built.
+    pub from_dicts: HashSet<Span>,
+    /// Maps that `index` and its like read with a key that could be any.
+    pub computed_reads: Vec<(Span, ValuePath)>,
+    /// Calls of `tpl` whose text could not be followed.
+    pub unfollowed_texts: Vec<Span>,
     /// What the read at the probe's offset is read from.
     pub probed: Shapes,
 }
@@ -45,6 +53,8 @@ pub struct Escape {
     pub key: ValuePath,
     /// All that lies below is used, as by `toYaml`; otherwise only the names of its own keys are.
     pub is_deep: bool,
+    /// If it is read by names that are known, though not written at the read: those.
+    pub names: Option<Vec<Text>>,
 }
 
 /// Asks about a place in a template that stands in for its file's text.

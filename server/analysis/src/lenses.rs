@@ -5,9 +5,9 @@ use std::path::Path;
 use values::Span;
 
 use crate::Snapshot;
+use crate::flow::flow;
 use crate::mend::mended;
 use crate::preview::target_for;
-use crate::subject::readers;
 use crate::usage::role;
 
 pub struct Lens {
@@ -32,9 +32,13 @@ pub fn lenses(snapshot: &Snapshot, path: &Path) -> Vec<Lens> {
     let mut lenses =
         vec![top("Render preview".into(), LensKind::Preview), top(target.name(), LensKind::Target)];
     if role(&snapshot.sources, path).is_template() && !file.template().defines.is_empty() {
-        let readers = readers(snapshot, &snapshot.uses(path).unwrap_or_default());
+        // The text is the same in every environment, so one of each chart is enough.
+        let uses = snapshot.uses(path).unwrap_or_default();
+        let targets =
+            uses.iter().flat_map(|chosen| snapshot.targets(chosen, path).unwrap_or_default());
+        let flows: Vec<_> = targets.filter_map(|target| flow(snapshot, &target).ok()).collect();
         let calls: std::collections::BTreeMap<_, _> =
-            readers.iter().flatten().flat_map(|reader| &reader.flow.calls).collect();
+            flows.iter().flat_map(|flow| &flow.calls).collect();
         for define in &file.template().defines {
             let count = calls.values().filter(|name| ***name == define.name.text).count();
             let title = format!("{count} reference{}", if count == 1 { "" } else { "s" });

@@ -1,5 +1,6 @@
 //! Rename of a key, a define or a variable. It changes no output, or it refuses and says where.
 
+mod doubts;
 mod key;
 #[cfg(test)]
 mod tests;
@@ -145,6 +146,7 @@ fn define(sources: &Sources, readers: &[&Reader], old: &Text, name: &str) -> Res
                 format!("this include computes its name, which may be `{old}`"),
             ));
         }
+        doubts::in_unfollowed_text(sources, reader, old)?;
         changes.extend(found.into_iter().map(|reference| (reference.span, name.into())));
     }
     Ok(changes)

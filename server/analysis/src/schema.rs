@@ -33,9 +33,9 @@ impl Schema {
         resolved: &Resolved,
         key: &[Step],
     ) -> Vec<(Schema, ValuePath)> {
-        let read = |(mount, tree): (ValuePath, &chart::helm::Tree)| {
+        let read = |(mount, chart): (ValuePath, &std::sync::Arc<chart::Chart>)| {
             let below = key.strip_prefix(&mount[..])?;
-            let file = tree.chart.schema.as_ref()?;
+            let file = chart.schema.as_ref()?;
             let parse = |sources: &Sources| {
                 file.read(sources)
                     .and_then(|file| json::read(file.id, &file.bytes))
@@ -44,12 +44,21 @@ impl Schema {
             };
             Some((sources.memo(&format!("{:?}", file.path()), parse)?, below.into()))
         };
-        resolved.tree.mounts().into_iter().filter_map(read).collect()
+        resolved.charts().into_iter().filter_map(read).collect()
     }
 
     /// Every part of the schema that describes the value at `path`.
     pub fn at(&self, path: &[Step]) -> Vec<&Node> {
-        path.iter().fold(self.alternatives(&self.0, 0), |parts, step| {
+        self.parts(path, &[])
+    }
+
+    /// Those, and the parts that only put conditions on it.
+    pub fn constraints(&self, path: &[Step]) -> Vec<&Node> {
+        self.parts(path, &["if", "then", "else", "not"])
+    }
+
+    fn parts(&self, path: &[Step], conditions: &[&str]) -> Vec<&Node> {
+        path.iter().fold(self.alternatives(&self.0, conditions, 0), |parts, step| {
             let inner = parts.into_iter().filter_map(|part| match step {
                 Step::Key(key) => part
                     .get("properties")
@@ -58,11 +67,16 @@ impl Schema {
                 Step::Index(_) => part.get("items"),
                 Step::Each => part.get("items").or(part.get("additionalProperties")),
             });
-            inner.flat_map(|part| self.alternatives(part, 0)).collect()
+            inner.flat_map(|part| self.alternatives(part, conditions, 0)).collect()
         })
     }
 
-    fn alternatives<'s>(&'s self, part: &'s Node, hops: usize) -> Vec<&'s Node> {
+    fn alternatives<'s>(
+        &'s self,
+        part: &'s Node,
+        conditions: &[&str],
+        hops: usize,
+    ) -> Vec<&'s Node> {
         let pointer = part.get("$ref").and_then(Node::as_text).map(Text::to_string);
         let target = pointer.and_then(|pointer| {
             let keys = pointer
@@ -75,11 +89,12 @@ impl Schema {
         let combined = ["allOf", "anyOf", "oneOf"]
             .into_iter()
             .filter_map(|keyword| part.get(keyword)?.as_list())
-            .flatten();
+            .flatten()
+            .chain(conditions.iter().filter_map(|keyword| part.get(keyword)));
         let mut parts = vec![part];
         for inner in target.into_iter().chain(combined).filter(|_| hops < MAX_HOPS) {
             if parts.len() < 100 {
-                parts.extend(self.alternatives(inner, hops + 4));
+                parts.extend(self.alternatives(inner, conditions, hops + 4));
             }
         }
         parts

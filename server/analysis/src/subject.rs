@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chart::{Resolved, Target};
+use rayon::prelude::*;
 use values::{Node, Result, Span, Step, ValuePath};
 
 use crate::flow::{Flow, fits, flow};
@@ -120,7 +121,9 @@ pub fn readers(snapshot: &Snapshot, uses: &[Use]) -> Vec<Result<Reader>> {
             Ok(Reader { resolved: snapshot.resolve(&target)?, flow: flow(snapshot, &target)? })
         })
     };
-    uses.iter().flat_map(|chosen| chosen.everywhere(&snapshot.sources)).map(read).collect()
+    let targets: Vec<_> =
+        uses.iter().flat_map(|chosen| chosen.everywhere(&snapshot.sources)).collect();
+    targets.into_par_iter().map(read).collect()
 }
 
 /// Starts from the charts that read `path`, and adds those that read any file that `places` finds,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use chart::{File, Sources};
-use values::formats::json;
+use values::formats::{json, yaml};
 use values::{Draft, Map, Node, Route, Step, Value, ValuePath};
 
 use crate::edit::Edit;
@@ -12,8 +12,35 @@ use crate::layout::Layout;
 use crate::show;
 use crate::symbol::LENIENT;
 
-/// Gives `None` if the file has the key already, or something other than a map on the way to it.
+/// Gives `None` if the file has the key already, or if anything else in it would change, as it would
+/// through an alias of the map.
 pub fn insertion(sources: &Sources, path: &Path, key: &ValuePath, value: &Value) -> Option<Edit> {
+    let edit = text_of_insertion(sources, path, key, value)?;
+    let Ok(file) = sources.read(path) else { return Some(edit) };
+    let text =
+        [&file.text()[..edit.range.start], edit.text.as_bytes(), &file.text()[edit.range.end..]]
+            .concat();
+    let (old, new) = (file.values(LENIENT).ok()?, yaml::read_values(file.id, &text, LENIENT).ok()?);
+    let shown = |node: &Node| show::as_yaml(&Value::thaw(node, None));
+    let beside = |document: &Node, depth: usize| -> Vec<_> {
+        let children = document.at(&key[..depth]).into_iter().flat_map(Node::children);
+        children
+            .filter(|(step, _)| *step != key[depth])
+            .map(|(step, child)| (step, shown(child)))
+            .collect()
+    };
+    let keeps_text =
+        value.as_text().is_none_or(|text| new.at(key).and_then(Node::as_text) == Some(text));
+    (keeps_text && (0..key.len()).all(|depth| beside(&old, depth) == beside(&new, depth)))
+        .then_some(edit)
+}
+
+fn text_of_insertion(
+    sources: &Sources,
+    path: &Path,
+    key: &ValuePath,
+    value: &Value,
+) -> Option<Edit> {
     let nested = |from: usize| {
         let nest = |inner: Value, step: &Step| {
             if let Step::Key(name) = step {
@@ -87,6 +114,8 @@ pub fn insertion(sources: &Sources, path: &Path, key: &ValuePath, value: &Value)
             text[..written.start].trim_end().len()..entry.end,
             format!("{}{block}", text[written.end..entry.end].to_str_lossy()),
         ),
+        // A block scalar needs its last line break.
+        Some(entry) if entry.end == text.len() => (entry.end..entry.end, block + newline),
         Some(entry) => (entry.end..entry.end, block),
         None => {
             let needs_break = !text.is_empty() && !text.ends_with(b"\n");

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use chart::{File, Resolved};
 use template::Template;
-use values::{Step, Text, ValuePath};
+use values::{Span, Step, Text, ValuePath};
 
 use super::{Completion, CompletionKind as Kind};
 use crate::documentation::OBJECTS;
 use crate::edit::index_call;
-use crate::flow::{Probe, Program, Shape, follow};
+use crate::flow::{Probe, Program, Shape, fits, flow, follow};
 use crate::mend::mended;
 use crate::outline::{Outline, Token};
 use crate::rename::is_field_name;
@@ -101,6 +101,11 @@ pub fn completions(
             Vec::new()
         };
     };
+    // A key may hold dashes, with which the text does not parse.
+    let dashed = offset
+        - text[..offset].iter().rev().take_while(|byte| is_word(byte) || **byte == b'-').count();
+    let is_field = typed.string.is_none() && text[..dashed].ends_with(b".");
+    let (word, offset) = if is_field { (dashed..word.end, dashed) } else { (word, offset) };
     let probe = Probe { template: Arc::new(typed.completed(file, offset, "x")), offset };
     let outline = Outline::of(&probe.template);
     let snapshot = &mended(snapshot, path).0;
@@ -113,10 +118,11 @@ pub fn completions(
             .filter_map(|target| snapshot.resolve(target).ok())
             .collect();
         let has_file = |resolved: &Arc<Resolved>| {
-            Program::new(&snapshot.sources, resolved, None)
-                .files
-                .iter()
-                .any(|known| known.template.file == file.id)
+            !resolved.mounts_of(file.id).is_empty()
+                || Program::new(&snapshot.sources, resolved, None)
+                    .files
+                    .iter()
+                    .any(|known| known.template.file == file.id)
         };
         Some(Place { snapshot, resolved: all.into_iter().find(has_file)?, chosen, probe: &probe })
     };
@@ -221,7 +227,11 @@ fn through_index(
         .ok()
         .filter(|holder| !holder.contains('\n'))?;
     Some(Completion {
-        text: index_call(&text[..start], holder, [field.label.as_str()]),
+        text: index_call(
+            if text[field.range.end..].starts_with(b".") { &[] } else { &text[..start] },
+            holder,
+            [field.label.as_str()],
+        ),
         filter: Some(format!("{holder}.{}", field.label)),
         range: start..field.range.end,
         ..field
@@ -288,6 +298,24 @@ impl Place<'_> {
                         );
                     }
                     found.push(completion);
+                }
+            }
+        }
+        // Under an empty list or map, only the templates know what belongs there.
+        if let Some(flow) =
+            found.is_empty().then(|| flow(self.snapshot, &self.resolved.target).ok()).flatten()
+        {
+            let own = |span: &Span| {
+                span.file == self.probe.template.file && span.touches(self.probe.offset)
+            };
+            for (span, read) in flow.spelled().filter(|(span, _)| !own(span)) {
+                if let Some((Step::Key(name), _)) =
+                    read.split_last().filter(|(_, parent)| fits(parent, pattern))
+                {
+                    found.push(
+                        Completion::new(Kind::Key, name, range)
+                            .detailed(format!("read at {}", show::short_place(sources, span))),
+                    );
                 }
             }
         }

@@ -9,7 +9,7 @@ use chart::{File, Sources};
 use values::contest::contested_keys;
 use values::{Step, Value, ValuePath};
 
-use super::{Completion, CompletionKind as Kind};
+use super::{Completion, CompletionKind as Kind, Typed};
 use crate::flow::{fits, flow};
 use crate::hover::markdown;
 use crate::layout::Layout;
@@ -35,17 +35,27 @@ pub fn completions(
     file: &File,
     offset: usize,
 ) -> Vec<Completion> {
+    let line = file.lines().range(file.lines().number_of(offset));
+    let schema = Schema::of_file(&snapshot.sources, path);
+    if schema.is_none()
+        && Typed::at(file.text(), offset).is_some_and(|typed| typed.start > line.start)
+    {
+        return super::in_template::completions(snapshot, path, file, offset);
+    }
     let Some(cursor) = Cursor::at(file, offset) else { return Vec::new() };
-    // The half-typed line must not count as a layer's word on anything.
+    // The half-typed line must not count as a layer's word on anything. A key without a name takes
+    // its place, since a parent that is left empty would be a null.
     let mut text = file.text().to_vec();
-    text[file.lines().range(file.lines().number_of(offset))].fill(b' ');
+    let indent = text[line.clone()].iter().take_while(|byte| b" -".contains(byte)).count();
+    let placeholder: &[u8] = if schema.is_none() { b"\"\":" } else { b"" };
+    text.splice(line.start + indent..line.end, placeholder.iter().copied());
     let without_line = Snapshot {
         sources: snapshot.sources.updated([Change::Edited(path.into(), text.into())]),
         ..snapshot.clone()
     };
     let snapshot = &mended(&without_line, path).0;
 
-    let mut found = match Schema::of_file(&snapshot.sources, path) {
+    let mut found = match schema {
         Some(schema) => cursor
             .by_schema(&schema, &cursor.path)
             .into_iter()
@@ -58,8 +68,14 @@ pub fn completions(
             .collect::<Vec<_>>(),
     };
     if !cursor.wants_value {
-        found.retain(|completion| !cursor.taken.contains(&Step::key(&completion.label)));
+        found.retain(|completion| {
+            !completion.label.is_empty() && !cursor.taken.contains(&Step::key(&completion.label))
+        });
+        let quote =
+            file.text()[cursor.range.clone()].first().filter(|first| b"\"'".contains(first));
         for completion in found.iter_mut().filter(|completion| completion.kind == Kind::Key) {
+            completion.filter =
+                quote.map(|quote| format!("{}{}", *quote as char, completion.label));
             completion.text = format!(
                 "{}{}",
                 show::as_yaml(&Value::from(completion.label.as_str())).trim_end(),
@@ -78,6 +94,13 @@ impl Cursor {
         let is_word = |byte: &&u8| !b" \t:,{}[]#\"'".contains(byte);
         let range = offset - text[line.start..offset].iter().rev().take_while(is_word).count()
             ..offset + text[offset..line.end].iter().take_while(is_word).count();
+        let range = match text[line.start..range.start].trim_start_with(|lead| " -".contains(lead))
+        {
+            [quote @ (b'"' | b'\'')] => {
+                range.start - 1..range.end + usize::from(text.get(range.end) == Some(quote))
+            }
+            _ => range,
+        };
         // With a key at the cursor, the layout tells where one would belong.
         let before = &text[line.start..range.start];
         let layout = Layout::of(&[&text[..range.start], b"x:", &text[line.end..]].concat());

@@ -88,6 +88,39 @@ fn a_key_that_needs_index_is_inserted_so() {
 }
 
 #[test]
+fn a_dashed_key_is_offered_after_its_dash_and_before_a_field() {
+    let with = |template: &str| {
+        format!("-- charts/robot/values.yaml\nmy-key: {{a: 1}}\n-- charts/robot/a.tpl\n{template}")
+    };
+    assert_eq!(
+        accept(&with("{{ .Values.my-k$0 }}"), "my-key").1,
+        r#"{{ index .Values "my-key" }}"#
+    );
+    assert_eq!(
+        accept(&with("{{ .Values.$0.a }}"), "my-key").1,
+        r#"{{ (index .Values "my-key").a }}"#
+    );
+}
+
+#[test]
+fn an_empty_list_s_elements_have_the_keys_that_templates_read() {
+    let read = "-- charts/robot/values.yaml\nl: []\n-- charts/robot/b.tpl\n{{ range .Values.l }}{{ .host }}{{ end }}";
+    check(
+        &format!(
+            "{read}\n-- charts/robot/a.tpl\n{{{{ range .Values.l }}}}{{{{ .h$0 }}}}{{{{ end }}}}"
+        ),
+        "host",
+    );
+}
+
+#[test]
+fn a_layer_s_strings_quoted_keys_and_values_complete() {
+    check("-- values/dev/lobby.yaml\nmotd: \"{{ .Values.log.$0 }}\"", "level");
+    assert_eq!(accept("-- values/dev/lobby.yaml\nlog:\n  \"le$0\"", "level").1, "log:\n  level:");
+    check("-- values/dev/lobby.yaml\nlog:\n  level: $0", "info");
+}
+
+#[test]
 fn objects_variables_names_and_files_are_offered() {
     check(
         "-- shop/templates/b.yaml\n{{ .$0 }}",
@@ -147,7 +180,7 @@ fn a_layer_is_offered_what_lower_layers_and_templates_know() {
 fn subcharts_go_by_their_alias_and_bring_their_schema() {
     assert_eq!(accept("-- shop/values-prod.yaml\n$0", "spare").0, "subchart db");
     check("-- shop/values-prod.yaml\nmain:\n  $0", "global size mode");
-    check("-- shop/values-prod.yaml\nspare:\n  $0", "enabled global size mode");
+    check("-- shop/values-prod.yaml\nspare:\n  $0", "enabled size mode global");
     check("-- shop/values-prod.yaml\nmain:\n  mode: $0", "fast safe");
     check("-- shop/values-prod.yaml\nspare:\n  enabled: t$0", "true false");
 }

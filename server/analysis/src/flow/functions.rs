@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use template::syntax::{Command, Term};
 use values::{Node, Span, Step, Text, ValuePath};
 
-use super::shape::{Shape, Shapes, below, or_unknown, step_of, union};
+use super::shape::{Shape, Shapes, below, keys, or_unknown, step_of, union};
 use super::string_template;
 use super::walk::Walker;
 use crate::outline::{lookup, unquoted};
@@ -21,7 +21,7 @@ impl Walker<'_> {
             .map(or_unknown)
             .collect();
         let span = command[0].span.to(command[command.len() - 1].span);
-        let Term::Function(function) = command[0].term else { return self.method(values) };
+        let Term::Function(function) = command[0].term else { return self.method(span, values) };
         let last = values.len() - 1;
         if let Some((holder, keys)) = lookup(function, last) {
             let found = keys.fold(values[holder].clone(), |holder, key| {
@@ -40,7 +40,9 @@ impl Walker<'_> {
         let arguments = &values[1..];
         match (name.as_str(), arguments) {
             ("include", [names, argument]) => self.include(command, names, argument),
-            ("tpl", [texts, argument]) => texts.iter().for_each(|text| self.tpl(text, argument)),
+            ("tpl", [texts, argument]) => {
+                texts.iter().for_each(|text| self.tpl(span, text, argument))
+            }
             ("required", [_, value])
             | ("deepCopy" | "compact" | "uniq" | "rest" | "initial" | "reverse", [value]) => {
                 return value.clone();
@@ -55,8 +57,12 @@ impl Walker<'_> {
                         .into_iter()
                         .filter(|shape| !fills_gaps || *shape != Shape::Absent),
                 );
-                if name.starts_with("merge") {
-                    self.change_variable(command, &all);
+                // A map that is read from elsewhere takes the others' keys, out of our sight.
+                let is_held = command.get(1).is_some_and(|first| {
+                    !first.fields.is_empty() || matches!(first.term, Term::Dot)
+                });
+                if name.starts_with("merge") && !self.change_variable(command, &all) && is_held {
+                    self.escape(span, &arguments[1..].concat(), true);
                 }
                 return all;
             }
@@ -68,12 +74,14 @@ impl Walker<'_> {
                     .filter(|shapes| shapes[..] != [Shape::Absent]);
                 return vec![Shape::List(Arc::new(items.collect()))];
             }
-            ("dict", pairs) => return dict(pairs),
+            ("dict", pairs) => return self.dict(span, pairs),
             ("set", [map, key, _]) => {
                 self.look_up(command, 2, key, map);
-                let all = union(map.iter().cloned().chain(dict(&arguments[1..])));
+                let all = union(map.iter().cloned().chain(self.dict(span, &arguments[1..])));
                 self.keys_set.insert(step_of(key));
-                self.change_variable(command, &all);
+                if !self.change_variable(command, &all) {
+                    self.escape(span, &arguments[2], true);
+                }
                 return all;
             }
             ("pick" | "omit" | "unset", [map, keys @ ..]) => {
@@ -119,39 +127,64 @@ impl Walker<'_> {
         {
             Some(literal) => self.read(literal.span, holder, &step),
             None => {
-                self.escape(command[0].span.to(command[command.len() - 1].span), holder, false);
-                below(holder, &step)
+                let span = command[0].span.to(command[command.len() - 1].span);
+                let names = Some(self.texts(key)).filter(|names| names.len() == key.len());
+                let first = self.flow.escapes.len();
+                self.escape(span, holder, false);
+                for escape in &mut self.flow.escapes[first..] {
+                    escape.names.clone_from(&names);
+                    self.flow
+                        .computed_reads
+                        .extend(names.is_none().then(|| (span, escape.key.clone())));
+                }
+                let steps =
+                    names.map_or(vec![step], |names| names.into_iter().map(Step::Key).collect());
+                union(steps.iter().flat_map(|step| below(holder, step)))
             }
         }
     }
 
-    /// `set` and `merge` change the map in their first argument.
-    fn change_variable(&mut self, command: &Command, shapes: &Shapes) {
-        if let Some(operand) = command.get(1).filter(|operand| operand.fields.is_empty())
-            && let Term::Variable(name) = &operand.term
-            && let Some(known) = self.variable(name)
-        {
-            known.clone_from(shapes);
-        }
+    /// `set` and `merge` change the map in their first argument. Returns whether that is a variable.
+    fn change_variable(&mut self, command: &Command, shapes: &Shapes) -> bool {
+        let name = command.get(1).and_then(|operand| match &operand.term {
+            Term::Variable(name) if operand.fields.is_empty() && name != "$" => Some(name),
+            _ => None,
+        });
+        name.and_then(|name| self.variable(name)).map(|known| known.clone_from(shapes)).is_some()
     }
 
-    fn method(&mut self, mut values: Vec<Shapes>) -> Shapes {
-        match &values[..] {
-            [method, argument] => match (&method[..], &argument[..]) {
-                ([Shape::Object(mount, name)], [Shape::Text(path)]) if name == "Files.Get" => {
-                    vec![Shape::File(mount.clone(), path.clone())]
-                }
-                _ => Vec::new(),
-            },
-            _ => values.swap_remove(0),
+    fn dict(&mut self, span: Span, pairs: &[Shapes]) -> Shapes {
+        let (mut entries, mut computed) = (Vec::new(), None);
+        for pair in pairs.chunks_exact(2) {
+            if let Step::Key(key) = step_of(&pair[0]) {
+                entries.push((key, pair[1].clone()));
+            } else {
+                self.escape(span, &pair[1], true);
+                computed = Some(Shape::Unknown);
+            }
         }
+        [Shape::Dict(Arc::new(entries))].into_iter().chain(computed).collect()
+    }
+
+    fn method(&mut self, span: Span, mut values: Vec<Shapes>) -> Shapes {
+        let [method, argument, ..] = &values[..] else { return values.swap_remove(0) };
+        if let ([Shape::Object(mount, name)], [Shape::Text(path)]) = (&method[..], &argument[..])
+            && name == "Files.Get"
+        {
+            return vec![Shape::File(mount.clone(), path.clone())];
+        }
+        // Such as `.Values.Table`, which looked like a key until it got arguments.
+        let receivers =
+            keys(method).map(|key| Shape::Key(key[..key.len().saturating_sub(1)].into())).collect();
+        self.escape(span, &receivers, true);
+        Vec::new()
     }
 
     /// Follows text as far as `tpl` and `include` need: dumps of values, and names built from parts.
     fn text_result(&self, function: &str, arguments: &[Shapes]) -> Shapes {
         let text = |shapes: &Shapes| self.texts(shapes).pop().filter(|_| shapes.len() == 1);
-        let convert = |convert: fn(&Shape) -> Option<Shape>| {
-            arguments.last().into_iter().flatten().filter_map(convert).collect()
+        let convert = |convert: fn(&Shape) -> Shape| {
+            arguments.last().into_iter().flatten().map(convert).collect()
         };
         let built = match (function, arguments.iter().map(text).collect::<Option<Vec<Text>>>()) {
             (
@@ -159,14 +192,18 @@ impl Walker<'_> {
                 _,
             ) => {
                 return convert(|shape| match shape {
-                    Shape::Key(key) | Shape::Dump(key) => Some(Shape::Dump(key.clone())),
-                    Shape::File(..) => Some(shape.clone()),
-                    _ => None,
+                    Shape::Key(key) | Shape::Dump(key) => Shape::Dump(key.clone()),
+                    Shape::File(..) | Shape::Absent => shape.clone(),
+                    _ => Shape::Unknown,
                 });
             }
             ("fromYaml" | "fromJson", _) => {
                 return convert(|shape| {
-                    if let Shape::Dump(key) = shape { Some(Shape::Key(key.clone())) } else { None }
+                    if let Shape::Dump(key) = shape {
+                        Shape::Key(key.clone())
+                    } else {
+                        Shape::Unknown
+                    }
                 });
             }
             ("print", Some(parts)) => Some(bstr::concat(parts)),
@@ -211,7 +248,7 @@ impl Walker<'_> {
     }
 
     /// Walks each string that could be rendered: in any layer, since another environment may pick it.
-    fn tpl(&mut self, text: &Shape, argument: &Shapes) {
+    fn tpl(&mut self, call: Span, text: &Shape, argument: &Shapes) {
         match text {
             Shape::File(mount, name) => {
                 let named = self
@@ -233,6 +270,8 @@ impl Walker<'_> {
                     }
                 }
             }
+            Shape::Text(text) if !text.contains_str("{{") => {}
+            Shape::Text(_) | Shape::Unknown => self.flow.unfollowed_texts.push(call),
             _ => {}
         }
     }
@@ -261,17 +300,4 @@ impl Walker<'_> {
         }
         found
     }
-}
-
-fn dict(pairs: &[Shapes]) -> Shapes {
-    let entry = |pair: &[Shapes]| {
-        if let Step::Key(key) = step_of(&pair[0]) {
-            Some((key, pair.get(1)?.clone()))
-        } else {
-            None
-        }
-    };
-    let entries: Vec<_> = pairs.chunks(2).filter_map(entry).collect();
-    let computed = (entries.len() < pairs.len() / 2).then_some(Shape::Unknown);
-    [Shape::Dict(Arc::new(entries))].into_iter().chain(computed).collect()
 }

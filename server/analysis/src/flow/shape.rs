@@ -42,7 +42,12 @@ pub fn or_unknown(shapes: Shapes) -> Shapes {
 pub fn union(all: impl IntoIterator<Item = Shape>) -> Shapes {
     let mut shapes = Shapes::new();
     for shape in all {
-        if shapes.len() < MAX_SHAPES && !shapes.contains(&shape) {
+        let shape = if shapes.len() < MAX_SHAPES || shapes.contains(&shape) {
+            shape
+        } else {
+            Shape::Unknown
+        };
+        if !shapes.contains(&shape) {
             shapes.push(shape);
         }
     }

@@ -29,6 +29,7 @@ pub struct Walker<'a> {
     /// The chart whose `.Values` are meant where the receiver is not known.
     home: ValuePath,
     is_guessing: bool,
+    has_open_calls: bool,
 }
 
 pub fn all(
@@ -49,6 +50,7 @@ pub fn all(
         depth: 0,
         home: ValuePath::default(),
         is_guessing: false,
+        has_open_calls: false,
     };
     // Outside a define the dot does not depend on any other file.
     let only = probe
@@ -66,9 +68,27 @@ pub fn all(
             vec![Shape::Context(file.mount.clone())],
         );
     }
+    // A string in a layer would most likely be given its chart's context.
+    if let Some(Probe { template, .. }) = probe {
+        for mount in resolved.mounts_of(template.file).into_iter().take(1) {
+            walker.home = program
+                .charts
+                .iter()
+                .map(|(at, ..)| at)
+                .find(|at| *at == mount)
+                .cloned()
+                .unwrap_or_default();
+            walker.body(
+                Span::start_of(template.file),
+                &template.body,
+                vec![Shape::Context(walker.home.clone())],
+            );
+        }
+    }
     // A define that nothing calls would most likely be given the context.
     let called: HashSet<Span> = walker.walked.iter().map(|(span, _)| *span).collect();
     walker.is_guessing = true;
+    walker.has_open_calls = walker.flow.computed_calls.iter().any(|(_, name)| name.is_none());
     for file in files() {
         walker.home = file.mount.clone();
         for define in
@@ -137,7 +157,17 @@ impl Walker<'_> {
             Keyword::With => self.block(&control.body, &subject),
             Keyword::Range => {
                 self.escape(control.pipeline.span, &subject, false);
-                self.block(&control.body, &below(&subject, &Step::Each));
+                let (before, element) = (self.variables.clone(), below(&subject, &Step::Each));
+                self.block(&control.body, &element);
+                // What one turn assigns, the next can read.
+                self.variables.truncate(before.len());
+                if before
+                    .iter()
+                    .zip(&self.variables)
+                    .any(|((_, old), (_, new))| keys(new).count() > keys(old).count())
+                {
+                    self.block(&control.body, &element);
+                }
             }
         }
         control.otherwise.iter().for_each(|(_, block)| self.block(block, dot));
@@ -214,6 +244,19 @@ impl Walker<'_> {
         if is_values && keys(&shapes).next().is_none() {
             shapes = vec![Shape::Key(self.home.clone())];
         }
+        for shape in holder.iter().filter(|_| !is_values) {
+            match shape {
+                Shape::Dict(entries)
+                    if entries.iter().any(|(key, _)| Step::Key(key.clone()) == *step) =>
+                {
+                    self.flow.from_dicts.insert(span);
+                }
+                Shape::Unknown if self.may_run() => {
+                    drop(self.flow.unsure.insert(span, step.clone()))
+                }
+                _ => {}
+            }
+        }
         // A dict's entry may hold a key, but its name is the template's own.
         let spelled = below(&keys(holder).cloned().map(Shape::Key).collect(), step);
         match spelled.is_empty() || *step == Step::key("AsMap") {
@@ -245,10 +288,13 @@ impl Walker<'_> {
 
     /// Notes that the names in these values matter to the output.
     pub fn escape(&mut self, span: Span, shapes: &Shapes, is_deep: bool) {
-        for shape in shapes.iter().filter(|_| !self.is_guessing).collect::<Vec<_>>() {
+        if !self.may_run() {
+            return;
+        }
+        for shape in shapes {
             match shape {
                 Shape::Key(key) => {
-                    self.flow.escapes.push(Escape { span, key: key.clone(), is_deep })
+                    self.flow.escapes.push(Escape { span, key: key.clone(), is_deep, names: None })
                 }
                 Shape::Dict(entries) if is_deep => {
                     entries.iter().for_each(|(_, inner)| self.escape(span, inner, true))
@@ -259,6 +305,11 @@ impl Walker<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// A define that nothing calls by name may still be what a computed include means.
+    fn may_run(&self) -> bool {
+        !self.is_guessing || self.has_open_calls
     }
 
     pub fn variable(&mut self, name: &Text) -> Option<&mut Shapes> {

@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 use chart::{LayerKind, Resolved, Sources};
-use values::{Node, Problem, Result, Span, Step, Value, ValuePath};
+use values::{FileId, Node, Problem, Result, Span, Step, Value, ValuePath};
 
-use super::{Change, is_field_name};
+use super::{Change, doubts, is_field_name};
 use crate::flow::fits;
 use crate::references::bare;
 use crate::schema::Schema;
@@ -22,6 +22,7 @@ pub fn changes(
     let widest = readers.iter().flat_map(|reader| {
         subject.read(reader).into_iter().map(|(_, key)| Subject::of(&reader.resolved, key))
     });
+    let narrow = subject;
     let subject = &widest
         .chain([subject.clone()])
         .max_by_key(|wide| wide.path.iter().filter(|step| **step == Step::Each).count())
@@ -35,7 +36,7 @@ pub fn changes(
             keys: subject.keys_in(&reader.resolved),
             name,
         };
-        renaming.check(reader)?;
+        renaming.check(reader, narrow)?;
         changes.extend(
             [
                 renaming.in_layers()?,
@@ -63,9 +64,12 @@ impl Renaming<'_> {
         self.keys.iter().any(|key| fits(key, path))
     }
 
-    fn check(&self, reader: &Reader) -> Result<()> {
+    fn check(&self, reader: &Reader, narrow: &Subject) -> Result<()> {
         let Renaming { resolved, subject, name, .. } = *self;
-        let old = &subject.path;
+        let old = &narrow.path;
+        if old.len() == 1 && [&old[0], &Step::key(name)].contains(&&Step::key("global")) {
+            return Err("Helm itself gives `global` its meaning".into());
+        }
         if let Some(layer) = resolved.layers.iter().find(|layer| self.is_subject(&layer.mount)) {
             let what = if layer.kind == LayerKind::Module {
                 "module, which goes by this file's name"
@@ -84,16 +88,35 @@ impl Renaming<'_> {
         if let Some(span) = taken.filter(|_| renamed != *subject) {
             return Err(Problem::at(span, format!("`{}` is already in use here", renamed.path)));
         }
-        // A chart that neither sets nor reads the key by name is not affected.
-        let is_present = !subject.written(resolved).is_empty();
-        for escape in reader.flow.escapes.iter().filter(|_| is_present) {
+        // A chart that does not set the key can only be affected where it reads it by name.
+        if subject.written(resolved).is_empty() {
+            return Ok(());
+        }
+        let (flow, last) = (&reader.flow, old.last().expect("a key has a name"));
+        // Unlike a loop, a computed key may pick some entries only, so renaming all would go too far.
+        let widened = |holder: &ValuePath| {
+            narrow.keys_in(resolved).iter().zip(&self.keys).any(|(own, wide)| {
+                own.get(holder.len()) != wide.get(holder.len())
+                    && fits(holder, &own[..holder.len()])
+            })
+        };
+        let computed = |span| {
+            Problem::at(span, format!("this may reach `{old}` through keys that are computed"))
+        };
+        if let Some((span, _)) = flow.computed_reads.iter().find(|(_, holder)| widened(holder)) {
+            return Err(computed(*span));
+        }
+        for escape in &flow.escapes {
+            let depth = escape.key.len();
+            let is_named = escape.names.as_ref().is_none_or(|names| {
+                names.iter().any(|known| Step::Key(known.clone()) == *last || known == name)
+            });
             let lies_inside = |key: &ValuePath| {
-                let depth = escape.key.len();
                 key.len() > depth
                     && (escape.is_deep || key.len() == depth + 1)
                     && fits(&escape.key, &key[..depth])
             };
-            if self.keys.iter().any(lies_inside) {
+            if is_named && self.keys.iter().any(lies_inside) {
                 let holder =
                     if escape.key.is_empty() { ".Values".into() } else { escape.key.to_string() };
                 let how = if escape.is_deep {
@@ -101,13 +124,28 @@ impl Renaming<'_> {
                 } else {
                     "is read by keys that are computed"
                 };
-                return Err(Problem::at(
-                    escape.span,
-                    format!("`{holder}` {how} here, so the name of `{old}` matters"),
-                ));
+                return Err(match escape.key.iter().all(|step| *step == Step::Each) && depth > 0 {
+                    true => computed(escape.span),
+                    false => Problem::at(
+                        escape.span,
+                        format!("`{holder}` {how} here, so the name of `{old}` matters"),
+                    ),
+                });
             }
         }
-        Ok(())
+        if let Some((span, _)) = flow.unsure.iter().find(|(_, step)| *step == last) {
+            return Err(Problem::at(
+                *span,
+                format!(
+                    "this reads from a map that is only known at run time, so it may be `{old}`"
+                ),
+            ));
+        }
+        if let Step::Key(last) = last {
+            doubts::in_unfollowed_text(self.sources, reader, last)
+        } else {
+            Ok(())
+        }
     }
 
     fn in_layers(&self) -> Result<Vec<Change>> {
@@ -129,6 +167,7 @@ impl Renaming<'_> {
             {
                 return Err(Problem::at(span, format!("an alias also makes this line `{copy}`")));
             }
+            changes.extend(self.in_comments(span.file, &path[layer.mount.len()..]));
             let inner = bare(self.sources, span);
             changes.push(match layer.kind {
                 // A key of `set` may spell several steps.
@@ -141,10 +180,30 @@ impl Renaming<'_> {
                     (self.part(inner, path.len() - first)?, self.name.into())
                 }
                 _ if inner != span => (inner, self.name.into()),
+                // Inside braces these would end a plain key.
+                _ if self.name.contains([',', '[', ']', '{', '}', ':', '?']) => {
+                    (span, format!("\"{}\"", self.name))
+                }
                 _ => (span, show::as_yaml(&Value::from(self.name)).trim_end().into()),
             });
         }
         Ok(changes)
+    }
+
+    /// `## @param image.tag`, from which a chart's README is generated.
+    fn in_comments(&self, file: FileId, written: &[Step]) -> Vec<Change> {
+        let (Some(file), Some(Step::Key(old))) = (self.sources.file(file), written.last()) else {
+            return Vec::new();
+        };
+        let tagged = format!("# @param {}", ValuePath::from(written));
+        let ends = file
+            .text()
+            .find_iter(&tagged)
+            .map(|start| start + tagged.len())
+            .filter(|end| file.text().get(*end).is_none_or(|next| b" .[\r\n".contains(next)));
+        ends.filter(|end| file.text()[..*end].ends_with(old))
+            .map(|end| (Span::new(file.id, end - old.len()..end), self.name.into()))
+            .collect()
     }
 
     fn in_templates(&self, reader: &Reader) -> Result<Vec<Change>> {
@@ -159,6 +218,12 @@ impl Renaming<'_> {
                 reader.flow.reads[&span].iter().find(|other| !self.is_subject(other))
             {
                 return Err(Problem::at(span, format!("this also reads `{other}`")));
+            }
+            if reader.flow.from_dicts.contains(&span) {
+                return Err(Problem::at(
+                    span,
+                    "this also reads a key that a template writes into a dict",
+                ));
             }
             if file.slice(span).starts_with(b".") && !is_field_name(self.name) {
                 return Err(Problem::at(
@@ -177,18 +242,22 @@ impl Renaming<'_> {
             self.keys.iter().flat_map(|key| Schema::around(self.sources, self.resolved, key))
         {
             let Some((Step::Key(old), parent)) = path.split_last() else { continue };
-            for part in schema.at(parent) {
-                let required = part
-                    .get("required")
-                    .and_then(Node::as_list)
-                    .unwrap_or_default()
-                    .iter()
-                    .filter(|item| item.as_text() == Some(old));
-                spans.extend(
-                    part.get("properties")
-                        .and_then(|properties| properties.get(old))
+            for part in schema.constraints(parent) {
+                let maps: Vec<&Node> =
+                    ["properties", "dependencies", "dependentRequired", "dependentSchemas"]
                         .into_iter()
-                        .chain(required)
+                        .filter_map(|keyword| part.get(keyword))
+                        .collect();
+                let lists = part
+                    .get("required")
+                    .into_iter()
+                    .chain(maps.iter().flat_map(|map| map.entries()).map(|(_, node)| node))
+                    .filter_map(Node::as_list);
+                let listed = lists.flatten().filter(|item| item.as_text() == Some(old));
+                spans.extend(
+                    maps.iter()
+                        .filter_map(|map| map.get(old))
+                        .chain(listed)
                         .map(|node| node.origin.key),
                 );
             }

@@ -190,3 +190,82 @@ fn a_variable_changes_within_its_scope() {
     check(template, "c", &["charts/robot/a.tpl: {{ with $c := 3 }}{{ $c }}{{ $b }}{{ end }}"]);
     check_refused(template, "$b", "charts/robot/a.tpl:1: `$b` is already declared");
 }
+
+#[test]
+fn a_use_in_a_branch_that_is_off_is_never_passed_by() {
+    let values = "-- shop/values.yaml\nm: {k$0k: 1}\ns: '{{ .Values.m.kk }}'\n-- shop/f/x\n{{ .Values.m.kk }}\n";
+    let with = |template: &str| {
+        format!(
+            "{values}-- shop/templates/b.yaml\n{{{{ define \"h\" }}}}{{{{ toJson .Values.m }}}}{{{{ end }}}}\n{{{{ if false }}}}{template}{{{{ end }}}}"
+        )
+    };
+    for (template, expected) in [
+        (
+            "{{ (.Values.m | default (dict \"kk\" 5)).kk }}",
+            "shop/templates/b.yaml:2: this also reads a key that a template writes",
+        ),
+        (
+            "{{ (.Values.m | default (fromYaml \"kk: 5\")).kk }}",
+            "shop/templates/b.yaml:2: this reads from a map that is only known",
+        ),
+        ("{{ tpl (.Files.Glob \"f/*\").AsConfig . }}", "shop/f/x:1: this text may be rendered"),
+        (
+            "{{ tpl (.Files.Get \"f/x\") . }}{{ tpl (quote .Values.s) . }}",
+            "shop/values.yaml:2: this text may be rendered",
+        ),
+        (
+            "{{ tpl (.Files.Get \"f/x\") . }}{{ tpl .Values.s . }}{{ tpl \"{{ .Values.m.kk }}\" . }}",
+            "shop/templates/b.yaml:2: this text may be rendered",
+        ),
+        (
+            "{{ $_ := set . \"cfg\" .Values.m }}{{ .cfg.kk }}",
+            "shop/templates/b.yaml:2: `m` is used whole",
+        ),
+        ("{{ $_ := merge .Values.other .Values.m }}", "shop/templates/b.yaml:2: `m` is used whole"),
+        ("{{ $d := dict .Release.Name .Values.m }}", "shop/templates/b.yaml:2: `m` is used whole"),
+        ("{{ .Values.PathValue \"m.kk\" }}", "shop/templates/b.yaml:2: `.Values` is used whole"),
+        ("{{ include .Values.which . }}", "shop/templates/b.yaml:1: `m` is used whole"),
+        (
+            "{{ (index .Values .Values.which).kk }}",
+            "shop/templates/b.yaml:2: this may reach `m.kk` through keys that are computed",
+        ),
+    ] {
+        check_refused(&with(template), "zz", expected);
+    }
+    let carried = "{{ $v := dict }}{{ range until 2 }}{{ $v.kk }}{{ $v = $.Values.m }}{{ end }}";
+    check(
+        &with(carried),
+        "zz",
+        &[
+            &format!(
+                "shop/templates/b.yaml: {{{{ if false }}}}{}{{{{ end }}}}",
+                carried.replace("kk", "zz")
+            ),
+            "shop/values.yaml: m: {zz: 1}",
+        ],
+    );
+    check_refused("-- shop/values.yaml\nglo$0bal: {zone: eu}", "zz", "Helm itself gives `global`");
+}
+
+#[test]
+fn a_loop_over_names_touches_only_those() {
+    let changes = "-- shop/values.yaml\nweb: {up: 1}\ningress: {u$0p: 1}\n-- shop/templates/b.yaml\n{{ range list \"web\" \"db\" }}{{ if (index $.Values .).up }}{{ end }}{{ end }}";
+    check(changes, "a,b", &["shop/values.yaml: ingress: {\"a,b\": 1}"]);
+}
+
+#[test]
+fn a_schema_s_conditions_and_a_param_comment_follow() {
+    let schema = r#"{"if": {"required": ["on"]}, "then": {"required": ["kk"]}, "dependencies": {"kk": ["x"], "y": ["kk"]}}"#;
+    let changes = format!(
+        "-- shop/values.yaml\n## @param kk.a What.\nk$0k: {{a: 1}}\nx: 1\n-- shop/values.schema.json\n{schema}"
+    );
+    check(
+        &changes,
+        "zz",
+        &[
+            &format!("shop/values.schema.json: {}", schema.replace("kk", "zz")),
+            "shop/values.yaml: ## @param zz.a What.",
+            "shop/values.yaml: zz: {a: 1}",
+        ],
+    );
+}
