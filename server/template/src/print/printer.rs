@@ -93,6 +93,16 @@ impl<'a> Printer<'a> {
         if self.style.verb != 'v' && strings::write(self.out, bytes, self.style) {
             return Ok(());
         }
+        // A chart that prints its context prints every byte of its files this way.
+        if self.style == Style::PLAIN && !bytes.is_empty() {
+            for (position, byte) in bytes.iter().enumerate() {
+                let digits = [b'0' + byte / 100, b'0' + byte / 10 % 10, b'0' + byte % 10];
+                self.out.push(if position == 0 { b'[' } else { b' ' });
+                self.out.extend_from_slice(&digits[usize::from(*byte < 100) + usize::from(*byte < 10)..]);
+            }
+            self.write("]");
+            return check_length(self.out.len());
+        }
         let type_name = if self.depth == 0 { "[]byte" } else { "[]uint8" };
         self.elements(type_name, is_nil, ["[", "]"], bytes, |this, byte| {
             this.value(&(*byte).into())
