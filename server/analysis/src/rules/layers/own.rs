@@ -1,0 +1,122 @@
+//! The layers that the user can change, and the keys that are written in them.
+
+use std::sync::Arc;
+
+use chart::sources::Storage;
+use chart::{File, Layer, LayerKind, Resolved, Sources};
+use values::{FileId, Node, Route, Span, Step, ValuePath};
+
+use crate::edit::Edit;
+use crate::rules::{Family, Finding, Member};
+use crate::show;
+
+/// One layer as one target uses it.
+pub struct OwnLayer<'a> {
+    pub member: &'a Member,
+    pub layer: &'a Layer,
+    pub file: Arc<File>,
+    /// The target's layers below it, highest first.
+    pub below: &'a [Layer],
+}
+
+pub fn layers<'a>(sources: &Sources, member: &'a Member) -> Vec<OwnLayer<'a>> {
+    let all = &member.resolved.layers;
+    let own = |(rank, layer): (usize, &'a Layer)| {
+        let is_given = matches!(
+            layer.kind,
+            LayerKind::Instance | LayerKind::DeployEntry | LayerKind::SubchartDefault
+        );
+        let file = sources.file(layer.file())?;
+        (!is_given && file.storage == Storage::Disk).then(|| OwnLayer {
+            member,
+            layer,
+            file,
+            below: &all[rank + 1..],
+        })
+    };
+    all.iter().enumerate().filter_map(own).collect()
+}
+
+/// Each layer that a checked target uses, with all of its uses.
+pub fn layers_with_uses<'a>(family: &'a Family) -> Vec<Vec<OwnLayer<'a>>> {
+    let all = family.members.iter().flat_map(|member| layers(family.sources, member));
+    let mut grouped = show::group_by(all, |own| own.layer.values.origin);
+    grouped.retain(|uses| uses.iter().any(|own| own.member.is_checked));
+    grouped
+}
+
+/// The file, unless it belongs to a packaged or vendored subchart.
+pub fn editable(sources: &Sources, resolved: &Resolved, file: FileId) -> Option<Arc<File>> {
+    let vendored = resolved.target.chart.join("charts");
+    sources
+        .file(file)
+        .filter(|file| file.storage == Storage::Disk && !file.path.starts_with(vendored))
+}
+
+/// What `layer` holds at a path of the target's values.
+pub fn node_in<'l>(layer: &'l Layer, key: &[Step]) -> Option<&'l Node> {
+    layer.values.at(key.strip_prefix(&layer.mount[..])?)
+}
+
+/// Visits all that is written below `holder`, with its path and its parent. The copies that
+/// aliases make are left out.
+pub fn visit<'n>(
+    holder: &'n Node,
+    path: &mut ValuePath,
+    see: &mut impl FnMut(&ValuePath, &'n Node, &'n Node),
+) {
+    for (step, node) in holder.children().filter(|(_, node)| node.origin.route == Route::Direct) {
+        path.0.push(step);
+        see(path, node, holder);
+        visit(node, path, see);
+        path.0.pop();
+    }
+}
+
+impl<'a> OwnLayer<'a> {
+    /// What `check` finds at the keys that take part in merges, which those in lists do not.
+    pub fn in_merged_keys(
+        &self,
+        check: impl Fn(&ValuePath, &'a Node) -> Option<Finding>,
+    ) -> Vec<Finding> {
+        let mut found = Vec::new();
+        if self.member.resolved.is_active(self.layer) {
+            visit(&self.layer.values, &mut self.layer.mount.clone(), &mut |key, node, _| {
+                if key.iter().all(|step| matches!(step, Step::Key(_))) {
+                    found.extend(check(key, node));
+                }
+            });
+        }
+        found
+    }
+
+    /// What the layers below hold at `key`, highest first.
+    pub fn lower(&self, key: &[Step]) -> impl Iterator<Item = (&'a Layer, &'a Node)> {
+        self.below.iter().filter_map(move |layer| Some((layer, node_in(layer, key)?)))
+    }
+}
+
+pub fn replacing(file: &File, span: Span, text: impl Into<String>) -> Vec<Edit> {
+    vec![Edit { path: file.path.clone(), range: span.range(), text: text.into() }]
+}
+
+/// For a plain scalar, which holds nothing that needs an escape.
+pub fn with_quoting(finding: Finding, file: &File, scalar: Span) -> Finding {
+    let quoted = format!("\"{}\"", String::from_utf8_lossy(file.slice(scalar)));
+    finding.fixed_by("Put it in quotes", replacing(file, scalar, quoted))
+}
+
+/// Offers `meant` in place of the key's name.
+pub fn with_spelling(mut finding: Finding, file: &File, key: Span, meant: &str) -> Finding {
+    finding.problem.help = Some(format!("did you mean `{meant}`?"));
+    let written = show::as_yaml(&values::Text::from(meant).into());
+    finding.fixed_by(format!("Change to `{meant}`"), replacing(file, key, written.trim_end()))
+}
+
+/// Null, `""`, `[]` or `{}`: a placeholder, whose type says little.
+pub fn is_empty(node: &Node) -> bool {
+    let is_collection = node.is_map() || node.as_list().is_some();
+    node.is_null()
+        || node.as_text().is_some_and(|text| text.is_empty())
+        || (is_collection && node.children().next().is_none())
+}

@@ -1,0 +1,172 @@
+//! All that may read a target's values: its templates, Helm and atdtool. In doubt, a key is read.
+
+use std::collections::{BTreeMap, HashSet};
+
+use bstr::ByteSlice;
+use chart::render::is_instance_template;
+use chart::{Chart, Resolved, Sources};
+use values::{Node, Step, ValuePath};
+
+use super::own;
+use crate::flow::{Flow, Shape};
+use crate::rules::{Family, Member};
+
+/// What atdtool reads or sets at the top of the values.
+const ATDTOOL_KEYS: [&str; 7] =
+    ["type_name", "func_name", "world_id", "zone_id", "instance_id", "type_id", "bus_addr"];
+
+pub struct Readers {
+    pub top: Reads,
+    /// The fields that are read from something of which the origin is not known.
+    pub loose_names: HashSet<Vec<u8>>,
+}
+
+/// The reads at and below one key.
+#[derive(Default)]
+pub struct Reads {
+    /// All that lies below counts as read.
+    pub is_whole: bool,
+    pub below: BTreeMap<Step, Reads>,
+}
+
+/// The reads that `path` leads to from any of `reads`. None means that nothing reads it.
+pub fn follow<'r>(reads: &[&'r Reads], path: &[Step]) -> Vec<&'r Reads> {
+    let step_down = |reads: Vec<&'r Reads>, step: &Step| match reads.iter().find(|at| at.is_whole) {
+        Some(whole) => vec![*whole],
+        None => {
+            let next = reads.iter().flat_map(|at| [at.below.get(step), at.below.get(&Step::Each)]);
+            next.flatten().collect()
+        }
+    };
+    path.iter().fold(reads.to_vec(), step_down)
+}
+
+impl Readers {
+    pub fn of(family: &Family, member: &Member) -> Readers {
+        let (sources, resolved, flow) = (family.sources, &*member.resolved, family.flow(member));
+        let mut top = Reads::default();
+        top.add_templates(&flow);
+        for (mount, chart) in resolved.charts() {
+            top.add_mentions_in_files(sources, resolved, &mount, chart);
+            top.add_helm(resolved, &mount, chart);
+        }
+        top.add_mentions_in_values(resolved);
+        if !resolved.target.environment.groups.is_empty() {
+            top.add_atdtool(resolved);
+        }
+        let unknown = flow.others.iter().filter(|(_, shapes)| shapes.contains(&Shape::Unknown));
+        let loose_names = unknown.filter_map(|(span, _)| {
+            Some(sources.file(span.file)?.slice(*span).trim_with(|c| ".\"".contains(c)).to_vec())
+        });
+        Readers { top, loose_names: loose_names.collect() }
+    }
+}
+
+impl Reads {
+    fn add(&mut self, path: &[Step]) -> &mut Reads {
+        path.iter().fold(self, |at, step| at.below.entry(step.clone()).or_default())
+    }
+
+    fn add_templates(&mut self, flow: &Flow) {
+        flow.reads.values().flatten().for_each(|key| _ = self.add(key));
+        self.below.values_mut().for_each(Reads::make_ends_whole);
+        for escape in &flow.escapes {
+            let at = self.add(&escape.key);
+            if escape.is_deep {
+                at.is_whole = true;
+            } else {
+                at.add(&[Step::Each]);
+            }
+        }
+    }
+
+    /// A map from which no key is read matters as a whole, if only for being empty or not.
+    fn make_ends_whole(&mut self) {
+        self.is_whole |= self.below.is_empty();
+        self.below.values_mut().for_each(Reads::make_ends_whole);
+    }
+
+    /// A `tpl` whose text cannot be worked out may be given any of the chart's files.
+    fn add_mentions_in_files(
+        &mut self,
+        sources: &Sources,
+        resolved: &Resolved,
+        mount: &ValuePath,
+        chart: &Chart,
+    ) {
+        let has_groups = !resolved.target.environment.groups.is_empty();
+        let is_followed = |name: &str| has_groups && is_instance_template(name);
+        let is_prose = |name: &str| name.ends_with(".md") || name.ends_with(".md.gotmpl");
+        let files = chart.files.iter().filter(|file| {
+            !is_followed(&file.name) && !is_prose(&file.name) && !file.name.starts_with("ci/")
+        });
+        for file in files.filter_map(|file| file.read(sources).ok()) {
+            self.add_mentions(mount, &file.bytes);
+        }
+    }
+
+    /// It may also be given any string of the values, with the context of any chart above that.
+    fn add_mentions_in_values(&mut self, resolved: &Resolved) {
+        let charts = resolved.charts();
+        for layer in &resolved.layers {
+            own::visit(&layer.values, &mut layer.mount.clone(), &mut |key, node, _| {
+                let Some(text) = node.as_text().filter(|text| text.contains_str("{{")) else {
+                    return;
+                };
+                let is_global = key.first() == Some(&Step::key("global"));
+                let above = charts.iter().filter(|(mount, _)| is_global || key.starts_with(mount));
+                above.for_each(|(mount, _)| self.add_mentions(mount, text));
+            });
+        }
+    }
+
+    fn add_mentions(&mut self, mount: &ValuePath, text: &[u8]) {
+        const START: &str = ".Values.";
+        for start in text.find_iter(START) {
+            let rest = &text[start + START.len()..];
+            let is_in_chain = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
+            let chain = &rest[..rest.iter().take_while(is_in_chain).count()];
+            self.add(&mount.join(&ValuePath::of_keys(chain.split_str(".")))).is_whole = true;
+        }
+    }
+
+    fn add_helm(&mut self, resolved: &Resolved, mount: &ValuePath, chart: &Chart) {
+        // A parent chart, which need not be in the workspace, reads these.
+        let for_parents = ["global", "exports"].into_iter();
+        for name in for_parents.chain(mount.is_empty().then_some("enabled")) {
+            self.add(&mount.child(Step::key(name))).is_whole = true;
+        }
+        let is_off = resolved.disabled.iter().any(|off| off.mount == *mount);
+        let dotted = |path: &str| ValuePath::of_keys(path.trim().split('.'));
+        for dependency in chart.metadata.dependencies() {
+            for condition in dependency.condition.split(',') {
+                self.add(&mount.join(&dotted(condition)));
+            }
+            for tag in dependency.tags.iter().flatten() {
+                self.add(&ValuePath::of_keys(["tags", tag]));
+            }
+            let name =
+                if dependency.alias.is_empty() { &dependency.name } else { &dependency.alias };
+            let section = mount.child(Step::key(name));
+            let imports = dependency.import_values.iter().flatten();
+            for child in imports.filter_map(|import| import.get("child").and_then(Node::as_text)) {
+                self.add(&section.join(&dotted(&child.lossy()))).is_whole = true;
+            }
+            // Below a chart that is off no alias is applied, so its subcharts' reads lie elsewhere.
+            self.add(&section).is_whole |= is_off;
+            // The helpers of a library that is missing could read anything.
+            if chart.subcharts.iter().all(|subchart| subchart.metadata.name != dependency.name) {
+                self.add(mount).is_whole = true;
+            }
+        }
+    }
+
+    fn add_atdtool(&mut self, resolved: &Resolved) {
+        for name in ATDTOOL_KEYS {
+            self.add(&[Step::key(name)]);
+        }
+        for module in &resolved.modules {
+            self.add(&[Step::Key(module.name.clone()), Step::key("enabled")]);
+        }
+    }
+}
