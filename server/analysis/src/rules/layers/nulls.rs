@@ -106,7 +106,8 @@ fn idle(family: &Family, uses: &[OwnLayer], key: &ValuePath, node: &Node) -> Opt
     let holder = own::node_in(own.layer, parent)?;
     let lower_names = own.lower(parent).flat_map(|(_, lower)| lower.entries());
     let unset = lower_names.filter(|(other, _)| holder.get(other).is_none());
-    if let Some(meant) = template::closest(&name.lossy(), unset.map(|(other, _)| other.lossy())) {
+    if let Some(meant) = own::likely_spelling(&name.lossy(), unset.map(|(other, _)| other.lossy()))
+    {
         return Some(own::with_spelling(finding, &own.file, node.origin.key, &meant));
     }
     let is_read = |own: &OwnLayer| !follow(&[&Readers::of(family, own.member).top], key).is_empty();

@@ -106,6 +106,11 @@ pub fn with_quoting(finding: Finding, file: &File, scalar: Span) -> Finding {
     finding.fixed_by("Put it in quotes", replacing(file, scalar, quoted))
 }
 
+/// Stricter than for other names, since `maxUnavailable` is no spelling of `minAvailable`.
+pub fn likely_spelling<T: AsRef<str>>(name: &str, keys: impl Iterator<Item = T>) -> Option<T> {
+    template::closest(name, keys.filter(|key| key.as_ref().len().abs_diff(name.len()) <= 1))
+}
+
 /// Offers `meant` in place of the key's name.
 pub fn with_spelling(mut finding: Finding, file: &File, key: Span, meant: &str) -> Finding {
     finding.problem.help = Some(format!("did you mean `{meant}`?"));

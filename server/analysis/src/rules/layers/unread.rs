@@ -75,7 +75,10 @@ fn run(family: &Family) -> Vec<Finding> {
         search.below(&own.layer.values, &own.layer.mount, &follow(&tops, &own.layer.mount));
         search.found
     };
-    own::layers_with_uses(family).into_iter().flat_map(of_layer).collect()
+    // A module that is off everywhere is at fault as a whole, if at all.
+    let is_ever_on =
+        |uses: &Vec<OwnLayer>| uses.iter().any(|own| own.member.resolved.is_active(own.layer));
+    own::layers_with_uses(family).into_iter().filter(is_ever_on).flat_map(of_layer).collect()
 }
 
 struct Search<'a> {
@@ -142,7 +145,7 @@ impl Search<'_> {
             Step::Key(read) if holder.get(read).is_none() => Some(read.lossy()),
             _ => None,
         });
-        match template::closest(&name, unset) {
+        match own::likely_spelling(&name, unset) {
             Some(meant) => own::with_spelling(finding, &self.own.file, node.origin.key, &meant),
             None => finding,
         }
