@@ -1,7 +1,7 @@
 //! Code actions on a value: override it in an environment, remove an override that changes nothing,
 //! or mend the way a template spells it.
 
-mod dashed_key;
+pub(crate) mod dashed_key;
 mod yaml_edit;
 
 use std::path::{Path, PathBuf};

@@ -1,20 +1,26 @@
 //! Runs the rules, and turns their findings into one diagnostic for each cause.
 
+mod secrets;
+mod silencing;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use bstr::ByteSlice;
 use chart::sources::Storage;
-use chart::{Sources, Target};
+use chart::workspace::Config;
+use chart::{Environment, Sources, Target};
 use rayon::prelude::*;
 use values::{Dialect, Problem, Span};
 
 use crate::preview::{LastGood, target_for};
-use crate::rules::{self, AREAS, Family, Finding, Fix, Rule, Scope, Severity};
+use crate::rules::{self, AREAS, Family, Finding, Fix, Rule, Scope, Severity, StandIns};
 use crate::usage::{Role, role};
 use crate::{Snapshot, show};
 
-const SILENCER: &str = "helm-layers: ignore";
+use secrets::Secrets;
+use silencing::is_silenced;
+pub(crate) use silencing::silenced_names;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
@@ -28,9 +34,14 @@ pub struct Diagnostic {
     /// As in "prod only", unless it affects all alike.
     pub extent: Option<String>,
     pub fix: Option<Fix>,
+    /// The ends of its lines that may hold a Secret's data, which no snippet may show.
+    pub hidden: Vec<Span>,
 }
 
 impl Diagnostic {
+    /// Stands in for a Secret's data.
+    pub const HIDDEN: &str = "<hidden>";
+
     pub fn headline(&self) -> String {
         let extent = self.extent.as_ref().map_or(String::new(), |extent| format!(" ({extent})"));
         format!("{}{extent}", self.problem.message.trim_end())
@@ -65,18 +76,44 @@ pub fn diagnostics(snapshot: &Snapshot, last_good: &LastGood, open: &[PathBuf]) 
         _ = target_for(snapshot, path).and_then(|target| last_good.render(snapshot, &target));
     }
     for path in open {
-        let Ok(file) = sources.read(path) else { continue };
-        let alone = without_a_target(snapshot, path).into_iter().map(|problem| {
-            describe(sources, None, Span::start_of(file.id), &[rules::of_problem(problem)])
+        let mut alone = without_rendering(snapshot, path);
+        alone.retain(|new| {
+            !found.iter().any(|known| (known.span, known.rule) == (new.span, new.rule))
         });
-        let new: Vec<_> = alone
-            .flatten()
-            .filter(|new| {
-                !found.iter().any(|known| (known.span, known.rule) == (new.span, new.rule))
-            })
-            .collect();
-        found.extend(new);
+        found.extend(alone);
     }
+    merged(sources, found)
+}
+
+/// What shows in the file alone, such as its syntax errors. It takes no time to speak of.
+pub fn without_rendering(snapshot: &Snapshot, path: &Path) -> Vec<Diagnostic> {
+    let sources = &snapshot.sources;
+    let Ok(file) = sources.read(path) else { return Vec::new() };
+    let workspaces = snapshot.workspaces(path).unwrap_or_default();
+    let config = workspaces.first().map(|workspace| &workspace.config);
+    let describe = |problem| {
+        describe(sources, config, Span::start_of(file.id), &[rules::of_problem(sources, problem)])
+    };
+    without_a_target(snapshot, path).into_iter().filter_map(describe).collect()
+}
+
+/// Families that share only a library or the configuration find its mistakes once each.
+pub fn merged(sources: &Sources, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let identity = |diagnostic: &Diagnostic| {
+        (diagnostic.span, diagnostic.rule.name, diagnostic.problem.message.clone())
+    };
+    found.sort_by_cached_key(|diagnostic| {
+        (sources.locate(diagnostic.span), identity(diagnostic), diagnostic.severity)
+    });
+    found.dedup_by(|later, kept| {
+        let is_same = identity(later) == identity(kept);
+        if is_same {
+            kept.targets.append(&mut later.targets);
+            kept.hidden.append(&mut later.hidden);
+            kept.extent.take_if(|extent| later.extent.as_ref() != Some(extent));
+        }
+        is_same
+    });
     found
 }
 
@@ -96,11 +133,22 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
     let sources = family.sources;
     let checks: Vec<_> = AREAS.iter().flat_map(|(_, checks)| *checks).collect();
     let is_on = |rule: &&Rule| family.workspace.config.severity_of(rule.name) != Some(None);
-    let findings: Vec<Finding> = checks
+    // Checks that run side by side would each render the same target.
+    family
+        .members
         .par_iter()
-        .filter(|check| check.rules.iter().any(is_on))
+        .filter(|member| member.is_checked)
+        .for_each(|member| _ = family.rendered(member));
+    let mut findings: Vec<Finding> = checks
+        .par_iter()
+        .filter(|check| check.rules.iter().any(is_on) && !family.snapshot.is_cancelled())
         .flat_map(|check| (check.run)(family))
         .collect();
+    let (stand_ins, checked) =
+        (StandIns::of(family), Vec::from_iter(family.checked_environments()));
+    findings.retain(|finding| {
+        is_asked_for(family, &checked, finding) && !stand_ins.explain(sources, finding)
+    });
 
     let start_of = |chart: &Path| {
         sources.read(&chart.join("Chart.yaml")).map_or(Span::NONE, |file| Span::start_of(file.id))
@@ -125,9 +173,58 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
         .or_default()
         .push(finding);
     }
-    same.iter()
-        .filter_map(|((_, span, ..), findings)| describe(sources, Some(family), *span, findings))
-        .collect()
+    let described = same.iter().filter_map(|((_, span, ..), findings)| {
+        let diagnostic = describe(sources, Some(&family.workspace.config), *span, findings)?;
+        Some(Diagnostic {
+            extent: extent(family, &checked, *span, &targets(findings)),
+            ..diagnostic
+        })
+    });
+    let mut found: Vec<Diagnostic> = described.collect();
+    if !found.is_empty() {
+        let secrets = Secrets::of(family);
+        found.iter_mut().for_each(|diagnostic| secrets.hide_in(sources, diagnostic));
+    }
+    found
+}
+
+type InEnvironment = (PathBuf, Arc<Environment>);
+
+/// Without a target, a finding counts unless its file belongs only to what was not asked about.
+fn is_asked_for(family: &Family, checked: &[&InEnvironment], finding: &Finding) -> bool {
+    if let Some(target) = &finding.target {
+        return (family.is_checked)(target);
+    }
+    let Some(file) = finding.problem.span.and_then(|span| family.sources.file(span.file)) else {
+        return true;
+    };
+    let is_layer = |(_, environment): &InEnvironment| {
+        environment
+            .groups
+            .iter()
+            .chain(&environment.files)
+            .any(|layer| file.path.starts_with(layer))
+    };
+    let is_in_chart = |(chart, _): &InEnvironment| file.path.starts_with(chart);
+    let owners: [&dyn Fn(&InEnvironment) -> bool; 2] = [&is_layer, &is_in_chart];
+    let owns = owners.into_iter().find(|owns| family.environments.iter().any(owns));
+    // A chart may also be the dependency of one that was asked about.
+    let is_used = || {
+        family.checked().any(|member| {
+            member
+                .resolved
+                .charts()
+                .iter()
+                .skip(1)
+                .any(|(_, chart)| file.path.starts_with(&chart.path))
+        })
+    };
+    owns.is_none_or(|owns| checked.iter().copied().any(owns) || is_used())
+}
+
+/// None if any of the findings holds for every target.
+fn targets(same: &[Finding]) -> Vec<&Target> {
+    same.iter().map(|finding| finding.target.as_ref()).collect::<Option<_>>().unwrap_or_default()
 }
 
 /// The problem's own place, or the nearest one on disk, such as the include of a packaged helper.
@@ -139,43 +236,42 @@ fn on_disk(sources: &Sources, problem: &Problem) -> Option<Span> {
 
 fn describe(
     sources: &Sources,
-    family: Option<&Family>,
+    config: Option<&Config>,
     fallback: Span,
     same: &[Finding],
 ) -> Option<Diagnostic> {
     let Finding { rule, problem, fix, .. } = same[0].clone();
     let span = on_disk(sources, &problem).unwrap_or(fallback);
-    let targets: Vec<&Target> = same
-        .iter()
-        .map(|finding| finding.target.as_ref())
-        .collect::<Option<_>>()
-        .unwrap_or_default();
-    let usual = family
-        .and_then(|family| family.workspace.config.severity_of(rule.name))
-        .unwrap_or(Some(rule.severity))?;
+    let usual =
+        config.and_then(|config| config.severity_of(rule.name)).unwrap_or(Some(rule.severity))?;
     let severity = same.iter().map(|finding| usual.max(finding.at_most)).min()?;
-    let extent = family.and_then(|family| extent(family, span, &targets));
-    let targets = show::distinct(targets.iter().map(|target| target.name()));
+    let targets = show::distinct(targets(same).iter().map(|target| target.name()));
     (!is_silenced(sources, span, rule)).then_some(Diagnostic {
         rule,
         severity,
         span,
         problem,
         targets,
-        extent,
+        extent: None,
         fix,
+        hidden: Vec::new(),
     })
 }
 
 /// "prod only", "lobby" or "lobby, in prod only". A chart is named where the place does not tell it.
-fn extent(family: &Family, span: Span, targets: &[&Target]) -> Option<String> {
+fn extent(
+    family: &Family,
+    checked: &[&InEnvironment],
+    span: Span,
+    targets: &[&Target],
+) -> Option<String> {
     let path = &family.sources.file(span.file)?.path;
     let is_shared =
         family.charts.len() > 1 && !family.charts.iter().any(|chart| path.starts_with(chart));
     let charts = is_shared
         .then(|| show::list(show::distinct(targets.iter().map(|target| &target.label)), 3));
     let affected = show::distinct(targets.iter().map(|target| &target.environment.name));
-    let mut spared = family.environments.iter().filter(|(chart, environment)| {
+    let mut spared = checked.iter().filter(|(chart, environment)| {
         !environment.is_ci
             && !affected.contains(&&environment.name)
             && targets.iter().any(|target| target.chart == *chart)
@@ -183,26 +279,6 @@ fn extent(family: &Family, span: Span, targets: &[&Target]) -> Option<String> {
     let environments = spared.next().map(|_| format!("{} only", show::list(&affected, 3)));
     Some(charts.into_iter().chain(environments).collect::<Vec<_>>().join(", in "))
         .filter(|extent| !extent.is_empty())
-}
-
-/// By a comment on the line, or alone on the line above, that names the rule.
-fn is_silenced(sources: &Sources, span: Span, rule: &Rule) -> bool {
-    let Some(file) = sources.file(span.file) else { return false };
-    let number = file.lines().number_of(span.start as usize);
-    let is_comment = |line: &&[u8]| {
-        line.trim_start_with(|lead| " \t{-".contains(lead))
-            .first()
-            .is_some_and(|first| b"#/".contains(first))
-    };
-    let above = number.checked_sub(1).map(|above| file.lines().text(above)).filter(is_comment);
-    let names_rule = |line: &[u8]| {
-        line.split_once_str(SILENCER).is_some_and(|(_, names)| {
-            names
-                .fields_with(|between| !between.is_alphanumeric() && between != '-')
-                .any(|name| name == rule.name.as_bytes())
-        })
-    };
-    above.into_iter().chain([file.lines().text(number)]).any(names_rule)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The rules. Each is declared once, and that feeds the editor, `check`, the manual and the tests.
 
+mod configuration;
 mod family;
 mod groups;
 mod kubernetes;
@@ -12,18 +13,19 @@ mod tolerations;
 use chart::Target;
 pub use chart::workspace::Severity;
 pub use family::{Family, Member, Scope};
-pub(crate) use templates::of_problem;
+pub(crate) use templates::{StandIns, of_problem};
 use values::Problem;
 
 use crate::edit::Edit;
 
 /// The manual's sections, each with its checks.
-pub const AREAS: [(&str, &[Check]); 5] = [
+pub const AREAS: [(&str, &[Check]); 6] = [
     ("Templates", templates::CHECKS),
     ("Values", layers::CHECKS),
     ("Groups", groups::CHECKS),
     ("Kubernetes", kubernetes::CHECKS),
     ("Tolerations", tolerations::CHECKS),
+    ("Configuration", configuration::CHECKS),
 ];
 
 /// What a rule's example is added to: a plain chart, and a chart with groups.
@@ -83,6 +85,15 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 impl Rule {
+    /// Whether it judges rendered text, in which a stand-in may take the place of a value.
+    pub(crate) fn reads_output(&self) -> bool {
+        let checks = kubernetes::CHECKS.iter().chain(tolerations::CHECKS);
+        checks
+            .flat_map(|check| check.rules)
+            .chain(templates::OF_OUTPUT)
+            .any(|rule| rule.name == self.name)
+    }
+
     pub fn found(&'static self, problem: Problem) -> Finding {
         Finding { rule: self, problem, target: None, fix: None, at_most: Severity::Error }
     }

@@ -50,9 +50,10 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
         ..Snapshot::new(sources.clone(), vec![workspace.root.clone()], settings)
     };
     let is_checked = |target: &Target| {
-        selection.uses.iter().any(|chosen| chosen.chart == target.chart)
-            && flags.env.as_ref().is_none_or(|name| *name == target.environment.name)
-            && (flags.instance.is_none() || target.is_at(flags.instance.as_deref()))
+        selection.uses.iter().any(|chosen| {
+            chosen.chart == target.chart
+                && (flags.env.is_none() || chosen.environment.name == target.environment.name)
+        }) && (flags.instance.is_none() || target.is_at(flags.instance.as_deref()))
             && !(flags.manifests && target.instance().is_some())
     };
     let scope = Scope {
@@ -84,22 +85,7 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
         progress.inc(count);
         found
     };
-    let mut found: Vec<Diagnostic> = families.into_par_iter().flat_map(check).collect();
+    let found: Vec<Diagnostic> = families.into_par_iter().flat_map(check).collect();
     progress.finish_and_clear();
-    // Charts that share only a library or the configuration find its mistakes once each.
-    found.sort_by_cached_key(|diagnostic| {
-        (
-            sources.locate(diagnostic.span),
-            diagnostic.span,
-            diagnostic.rule.name,
-            diagnostic.headline(),
-        )
-    });
-    found.dedup_by(|later, kept| {
-        let is_same =
-            (later.span, later.rule, later.headline()) == (kept.span, kept.rule, kept.headline());
-        kept.targets.extend(later.targets.iter().filter(|_| is_same).cloned());
-        is_same
-    });
-    Ok(found)
+    Ok(analysis::merged(sources, found))
 }

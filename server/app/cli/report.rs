@@ -23,7 +23,8 @@ pub fn conclude(sources: &Sources, outcome: Outcome) -> ExitCode {
     for problem in distinct.iter().take(MAX_SHOWN) {
         let title = Level::ERROR.primary_title(problem.message.trim_end());
         terminal::note(
-            &(describe(sources, title, problem, terminal::has_colour(&std::io::stderr())) + "\n"),
+            &(describe(sources, title, problem, &[], terminal::has_colour(&std::io::stderr()))
+                + "\n"),
         );
     }
     if distinct.len() > MAX_SHOWN {
@@ -61,7 +62,14 @@ fn distinct(problems: Vec<Problem>) -> Vec<Problem> {
         .collect()
 }
 
-pub fn describe(sources: &Sources, title: Title, problem: &Problem, has_colour: bool) -> String {
+/// A line is cut where one of `hidden` starts.
+pub fn describe(
+    sources: &Sources,
+    title: Title,
+    problem: &Problem,
+    hidden: &[Span],
+    has_colour: bool,
+) -> String {
     let primary = problem.span.map(|span| (span, None, AnnotationKind::Primary));
     let related = problem
         .related
@@ -69,7 +77,7 @@ pub fn describe(sources: &Sources, title: Title, problem: &Problem, has_colour: 
         .map(|(span, label)| (*span, Some(label.as_str()), AnnotationKind::Context));
     let mut group = Group::with_title(title);
     for (span, label, kind) in primary.into_iter().chain(related) {
-        if let Some(Excerpt { path, line, text, marked }) = excerpt(sources, span) {
+        if let Some(Excerpt { path, line, text, marked }) = excerpt(sources, span, hidden) {
             group = group.element(
                 Snippet::source(text)
                     .path(path)
@@ -94,9 +102,13 @@ struct Excerpt {
 }
 
 /// The first line of the span, which need not be valid UTF-8.
-fn excerpt(sources: &Sources, span: Span) -> Option<Excerpt> {
+fn excerpt(sources: &Sources, span: Span, hidden: &[Span]) -> Option<Excerpt> {
     let (file, (path, line)) = sources.file(span.file).zip(sources.locate(span))?;
-    let whole = file.lines().range(line - 1);
+    let mut whole = file.lines().range(line - 1);
+    let cuts =
+        hidden.iter().filter(|hidden| hidden.file == file.id).map(|hidden| hidden.start as usize);
+    let cut = cuts.filter(|cut| whole.contains(cut)).min();
+    whole.end = cut.unwrap_or(whole.end);
     let [start, end] =
         [span.start, span.end].map(|offset| (offset as usize).clamp(whole.start, whole.end));
     let [before, marked, after] = [whole.start..start, start..end, end..whole.end]
@@ -105,6 +117,6 @@ fn excerpt(sources: &Sources, span: Span) -> Option<Excerpt> {
         path,
         line,
         marked: before.len()..before.len() + marked.len(),
-        text: [before, marked, after].concat(),
+        text: [&*before, &marked, &after, cut.map_or("", |_| analysis::Diagnostic::HIDDEN)].concat(),
     })
 }

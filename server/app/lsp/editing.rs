@@ -127,11 +127,20 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
             .filter(|kind| is_wanted(kind))?;
         serde_json::from_value::<CodeAction>(json!({"title": action.title, "kind": kind, "edit": workspace_edit(view, vec![action.edit])?})).ok().map(Into::into)
     };
-    Some(analysis::actions(&view.snapshot, &path, offset).into_iter().filter_map(convert).collect())
+    let fix = |diagnostic: &Diagnostic| {
+        let is_ours = diagnostic.source.as_deref() == Some(to_lsp::SOURCE);
+        let data = diagnostic.data.as_ref().filter(|_| is_ours && is_wanted("quickfix"))?;
+        let action = json!({"title": data["title"], "kind": "quickfix", "edit": data["edit"], "diagnostics": [diagnostic]});
+        serde_json::from_value::<CodeAction>(action).ok()
+    };
+    let fixes: Vec<CodeAction> = params.context.diagnostics.iter().filter_map(fix).collect();
+    let mut others = analysis::actions(&view.snapshot, &path, offset);
+    others.retain(|action| fixes.iter().all(|fix| fix.title != action.title));
+    Some(fixes.into_iter().map(Into::into).chain(others.into_iter().filter_map(convert)).collect())
 }
 
 /// With versions where the client takes them, so that it refuses edits to text that has moved on.
-fn workspace_edit(view: &View, edits: Vec<Edit>) -> Option<WorkspaceEdit> {
+pub fn workspace_edit(view: &View, edits: Vec<Edit>) -> Option<WorkspaceEdit> {
     let mut changes: HashMap<Uri, Vec<TextEdit>> = HashMap::new();
     let mut operations = Vec::new();
     for same in analysis::show::group_by(edits, |edit| edit.path.clone()) {

@@ -1,6 +1,7 @@
 //! The work that follows each change in the background: diagnostics, and open preview files.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use analysis::LastGood;
@@ -13,6 +14,8 @@ use super::to_lsp;
 
 /// Lets the requests that follow an edit have the cores first.
 const DELAY: Duration = Duration::from_millis(30);
+/// How long syntax errors wait for the other diagnostics.
+const PATIENCE: Duration = Duration::from_millis(50);
 
 /// For each URI, the document's version if it is open, and its diagnostics.
 type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
@@ -20,6 +23,8 @@ type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
 pub async fn keep_current(server: Server) {
     let mut published = Published::new();
     let mut indexed = Vec::new();
+    // In the global pool, a request's work would queue behind every environment's.
+    let pool = Arc::new(rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build());
     loop {
         server.changed.notified().await;
         tokio::time::sleep(DELAY).await;
@@ -33,27 +38,62 @@ pub async fn keep_current(server: Server) {
             indexed.clone_from(&view.snapshot.folders);
             index(&server, &view);
         }
-        let (last_good, client) = (server.last_good.clone(), view.client.clone());
-        let Ok(Some(current)) =
-            tokio::task::spawn_blocking(move || refresh(&view, &last_good)).await
-        else {
-            continue;
+        let (last_good, pool, whole) = (server.last_good.clone(), pool.clone(), view.clone());
+        let mut work = tokio::task::spawn_blocking(move || match &*pool {
+            Ok(pool) => pool.install(|| refresh(&whole, &last_good)),
+            Err(_) => refresh(&whole, &last_good),
+        });
+        let client = view.client.clone();
+        let outcome = match tokio::time::timeout(PATIENCE, &mut work).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                let known = published.clone();
+                if let Ok(early) =
+                    tokio::task::spawn_blocking(move || with_syntax_errors(&view, known)).await
+                {
+                    publish(&server, &mut published, early).await;
+                }
+                work.await
+            }
         };
-
-        let cleared = published
-            .keys()
-            .filter(|uri| !current.contains_key(*uri))
-            .map(|uri| (uri.clone(), (None, Vec::new())));
-        let changed = current.iter().filter(|(uri, entry)| published.get(*uri) != Some(entry));
-        for (uri, (version, diagnostics)) in cleared
-            .chain(changed.map(|(uri, entry)| (uri.clone(), entry.clone())))
-            .collect::<Vec<_>>()
-        {
-            server.client.publish_diagnostics(Uri(uri), diagnostics, version).await;
+        if let Ok(Some(current)) = outcome {
+            publish(&server, &mut published, current).await;
+            ask_to_refresh(&server, &client);
         }
-        published = current;
-        ask_to_refresh(&server, &client);
     }
+}
+
+/// Sends what differs from before.
+async fn publish(server: &Server, published: &mut Published, current: Published) {
+    let cleared = published
+        .keys()
+        .filter(|uri| !current.contains_key(*uri))
+        .map(|uri| (uri.clone(), (None, Vec::new())));
+    let changed = current.iter().filter(|(uri, entry)| published.get(*uri) != Some(entry));
+    for (uri, (version, diagnostics)) in
+        cleared.chain(changed.map(|(uri, entry)| (uri.clone(), entry.clone()))).collect::<Vec<_>>()
+    {
+        server.client.publish_diagnostics(Uri(uri), diagnostics, version).await;
+    }
+    *published = current;
+}
+
+/// An open file that does not parse shows just that, until the rest is known.
+fn with_syntax_errors(view: &View, mut known: Published) -> Published {
+    for (path, document) in view.documents.iter() {
+        let found = analysis::without_rendering(&view.snapshot, path).into_iter();
+        let placed = found.filter_map(|found| to_lsp::diagnostic(view, found));
+        let own: Vec<_> = placed
+            .filter(|(uri, _)| *uri == document.uri)
+            .map(|(_, diagnostic)| diagnostic)
+            .collect();
+        let is_new =
+            |error| known.get(&document.uri.0).is_none_or(|(_, shown)| !shown.contains(error));
+        if own.iter().any(is_new) {
+            known.insert(document.uri.0.clone(), (Some(document.version), own));
+        }
+    }
+    known
 }
 
 /// Shows progress from the start, without waiting for a client that is slow to agree.

@@ -10,6 +10,9 @@ use values::Span;
 
 use super::state::View;
 
+/// Tells our diagnostics from those of other servers.
+pub const SOURCE: &str = "helm-layers";
+
 pub fn uri(path: &Path) -> Option<Uri> {
     Some(Uri(url::Url::from_file_path(path).ok()?.into()))
 }
@@ -85,13 +88,16 @@ pub fn diagnostic(view: &View, found: analysis::Diagnostic) -> Option<(Uri, lsp:
             Severity::Info => lsp::DiagnosticSeverity::Information,
             Severity::Hint => lsp::DiagnosticSeverity::Hint,
         }),
-        source: Some("helm-layers".into()),
+        source: Some(SOURCE.into()),
         message: lsp::Message::String(lines.join("\n")),
         related_information: Some(related).filter(|related| !related.is_empty()),
         code: Some(lsp::Code::String(found.rule.name.into())),
         code_description: None,
         tags: None,
-        data: None,
+        // The client hands this back when it asks for code actions.
+        data: found.fix.and_then(|fix| {
+            Some(serde_json::json!({"title": fix.title, "edit": super::editing::workspace_edit(view, fix.edits)?}))
+        }),
     };
     Some((uri, diagnostic))
 }

@@ -1,7 +1,7 @@
 //! `.helmignore`, which looks like `.gitignore` but has rules of its own.
 
 use bstr::ByteSlice;
-use values::{Problem, Result, Span};
+use values::{Problem, ProblemKind, Result, Span};
 
 use crate::File;
 use crate::glob::{Flavor, Glob};
@@ -25,7 +25,10 @@ impl HelmIgnore {
             let text = line.trim().to_str_lossy();
             if !text.is_empty() && !text.starts_with('#') {
                 let span = Span::new(file.id, start..start + line.trim_end().len());
-                rules.push(Rule::parse(&text).map_err(|problem| problem.or_at(span))?);
+                rules.push(
+                    Rule::parse(&text)
+                        .map_err(|problem| problem.or_at(span).of_kind(ProblemKind::HelmIgnore))?,
+                );
             }
             start += line.len();
         }
@@ -47,7 +50,11 @@ impl HelmIgnore {
         } else {
             return None;
         };
-        Some(Problem::at(Span::start_of(file.id), message).help(cure))
+        Some(
+            Problem::at(Span::start_of(file.id), message)
+                .of_kind(ProblemKind::HelmIgnore)
+                .help(cure),
+        )
     }
 
     pub fn hides(&self, path: &str, is_folder: bool) -> bool {

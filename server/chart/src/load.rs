@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use values::formats::yaml::Reading;
-use values::{Dialect, Node, Origin, Problem, Result};
+use values::{Dialect, Node, Origin, Problem, ProblemKind, Result};
 
 use crate::helmignore::HelmIgnore;
 use crate::metadata::{check_first_reading, check_lock};
@@ -301,9 +301,11 @@ impl Loader<'_> {
                     let message = format!(
                         "the packaged `{name}` differs from {shown} in {file}; this shows the source"
                     );
-                    chart
-                        .warnings
-                        .push(note(message).help("run `helm dependency update` before deploying"));
+                    chart.warnings.push(
+                        note(message)
+                            .of_kind(ProblemKind::StalePackage)
+                            .help("run `helm dependency update` before deploying"),
+                    );
                 }
             }
         }

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use rayon::prelude::*;
 use template::source_map::SourceMap;
 use template::{Evaluator, Library, Runtime, Trace};
-use values::{Cause, FileId, Problem, Result, Text};
+use values::{Cause, FileId, Problem, ProblemKind, Result, Text};
 
 pub use instance::is_instance_template;
 pub use release::name_from_template;
@@ -46,12 +46,15 @@ impl Output {
 
 #[derive(Default)]
 pub struct Rendered {
-    /// In the order of their paths. After a failure, what rendered until then.
+    /// In the order of their paths. After a failure, what rendered until then; a render that keeps
+    /// going leaves that file out.
     pub outputs: Vec<Output>,
     /// A release's manifests, in the order in which Helm prints them.
     pub documents: Vec<Document>,
     /// Why the real tool would fail. Every file that fails is reported, not just the first.
     pub errors: Vec<Problem>,
+    /// Each `required` that got a stand-in, in a render that keeps going.
+    pub unset: Vec<Problem>,
     pub notes: Vec<Problem>,
     /// Every template ran to its end, even if what they wrote is not valid.
     pub is_whole: bool,
@@ -155,19 +158,33 @@ fn run(
         library.add(Text::new(&member.name), file.template());
         syntax_errors.extend(file.template().problems(resolved.dialect));
     }
-    if !syntax_errors.is_empty() {
-        syntax_errors.into_iter().for_each(|problem| rendered.fail(problem));
+    let parses = syntax_errors.is_empty();
+    syntax_errors.into_iter().for_each(|problem| rendered.fail(problem));
+    if !parses && !options.keeps_going {
         return Ok(());
     }
 
     let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
     evaluator.trace = observer.trace.take();
     evaluator.cancelled = observer.cancelled;
+    let mut is_whole = parses;
     let mut switches = rustc_hash::FxHashMap::default();
     for (member, file) in members.iter().zip(&files).filter(|(member, _)| !is_partial(&member.name))
     {
+        if !parses && !file.template().problems(resolved.dialect).is_empty() {
+            continue;
+        }
+        evaluator.unset = options.keeps_going.then(Vec::new);
         let (draft, outcome) =
             evaluator.render(member.name.as_bytes(), contexts.for_template(member));
+        let unset = evaluator.unset.take().unwrap_or_default();
+        // A stand-in may be what a function refuses, and a syntax error may hide a define.
+        let is_sure = outcome.as_ref().is_err_and(|problem| match problem.kind {
+            ProblemKind::MissingDefine => parses,
+            ProblemKind::NilDereference | ProblemKind::ArgumentCount => true,
+            _ => unset.is_empty(),
+        });
+        rendered.unset.extend(unset);
         let (text, cause) = draft.finish();
         let cause = cause.and_then(|cause| {
             let switches = switches
@@ -175,16 +192,26 @@ fn run(
                 .or_insert_with(|| switches::of_subchart(resolved, member.tree));
             Cause::chosen(Some(cause), switches.clone())
         });
-        rendered.outputs.push(Output { path: member.name.clone(), template: file.id, text, cause });
+        if outcome.is_ok() || !options.keeps_going {
+            rendered.outputs.push(Output {
+                path: member.name.clone(),
+                template: file.id,
+                text,
+                cause,
+            });
+        }
         if let Err(problem) = outcome {
-            rendered.fail(problem.or_at(values::Span::start_of(file.id)));
+            is_whole = false;
+            if is_sure {
+                rendered.fail(problem.or_at(values::Span::start_of(file.id)));
+            }
             if evaluator.is_spent() {
                 break;
             }
         }
     }
     observer.trace = evaluator.trace;
-    rendered.is_whole = rendered.errors.is_empty();
+    rendered.is_whole = is_whole;
     rendered.outputs.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(())
 }

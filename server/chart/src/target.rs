@@ -116,6 +116,8 @@ pub struct Options {
     pub api_versions: Vec<String>,
     pub is_upgrade: bool,
     pub skip_schema_validation: bool,
+    /// Renders all that it can where the real tool would stop, so that one mistake hides no other.
+    pub keeps_going: bool,
     pub chance: Chance,
     pub local_dependencies: LocalDependencies,
 }
@@ -142,6 +144,7 @@ impl Default for Options {
             api_versions: Vec::new(),
             is_upgrade: false,
             skip_schema_validation: false,
+            keeps_going: false,
             chance: Chance::Real,
             local_dependencies: LocalDependencies::WhenNotPackaged,
         }

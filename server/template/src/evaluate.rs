@@ -32,6 +32,8 @@ pub struct Evaluator<'a> {
     pub trace: Option<Trace>,
     /// Set from another thread, it ends the render with an error.
     pub cancelled: Option<&'a AtomicBool>,
+    /// If present, a `required` that fails is noted here and gives a stand-in.
+    pub unset: Option<Vec<Problem>>,
     frame: Option<Frame>,
     variables: Vec<(Text, Value)>,
     /// Where the running template's variables start; a caller's are not visible.
@@ -53,6 +55,7 @@ impl<'a> Evaluator<'a> {
             runtime,
             trace: None,
             cancelled: None,
+            unset: None,
             frame: None,
             variables: Vec::new(),
             first_variable: 0,

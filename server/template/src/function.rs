@@ -6,7 +6,9 @@
 
 use std::fmt;
 
-use values::{Data, Int, IntType, List, ListType, Map, MapType, Problem, Result, Text, Value};
+use values::{
+    Data, Int, IntType, List, ListType, Map, MapType, Problem, ProblemKind, Result, Text, Value,
+};
 
 use crate::Runtime;
 
@@ -125,6 +127,7 @@ impl Function {
         let message =
             format!("`{}` takes {least}{fixed} argument{plural}, but gets {count}", self.name);
         Err(Problem::new(message)
+            .of_kind(ProblemKind::ArgumentCount)
             .help(format!("call it as `{}`; a pipe passes the last argument", self.signature())))
     }
 }
@@ -174,7 +177,8 @@ impl<'a> Arguments<'a> {
     fn refuse(&mut self, wanted: Type) -> Problem {
         let value = &self.values[*self.refused.insert(self.taken - 1)];
         let found = if value.is_nil() { "no value" } else { value.type_name() };
-        let problem = Problem::new(format!("expected {}, got {found}", wanted.name()));
+        let mut problem = Problem::new(format!("expected {}, got {found}", wanted.name()));
+        problem.key = value.cause.as_ref().and_then(values::Cause::path);
         match wanted {
             Type::Str if value.is_nil() => problem.help("set the value, or add `| default \"\"`"),
             Type::Map if value.is_nil() => problem.help("set the value, or add `| default dict`"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use values::{Span, Text};
+use values::{Problem, ProblemKind, Span, Text};
 
 use crate::syntax::{Block, Template};
 
@@ -49,6 +49,19 @@ impl Library {
 
     pub fn names(&self) -> impl Iterator<Item = &Text> {
         self.0.keys()
+    }
+
+    /// The error for a call of `name`, which it lacks.
+    pub fn missing(&self, name: &[u8]) -> Problem {
+        let name = String::from_utf8_lossy(name);
+        let help = match crate::closest(&name, self.names().map(Text::lossy)) {
+            Some(likely) => format!("did you mean `{likely}`?"),
+            None => "define it, or check that the chart which does is a dependency and is enabled"
+                .into(),
+        };
+        Problem::new(format!("no template is named `{name}`"))
+            .of_kind(ProblemKind::MissingDefine)
+            .help(help)
     }
 
     fn define(&mut self, name: Text, definition: Definition) {

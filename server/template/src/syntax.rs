@@ -1,14 +1,16 @@
 //! The syntax tree. Every node has a span, and a tree is built even for half-typed text.
 
 mod blocks;
+mod calls;
 mod cursor;
 mod literal;
 mod pipeline;
 
 use bstr::ByteSlice;
-use values::{Dialect, FileId, Problem, Span, Text};
+use values::{Dialect, FileId, Problem, ProblemKind, Span, Text};
 
 use crate::function::Function;
+pub use calls::Calls;
 
 #[derive(Debug)]
 pub struct Template {
@@ -143,9 +145,10 @@ impl Template {
             dialect
                 .missing_functions
                 .contains(&function.name)
-                .then(|| Problem::at(*span, message()))
+                .then(|| Problem::at(*span, message()).of_kind(ProblemKind::UnknownFunction))
         });
-        let mut problems: Vec<Problem> = self.problems.iter().cloned().chain(missing).collect();
+        let own = self.problems.iter().map(|problem| problem.clone().of_kind(ProblemKind::Syntax));
+        let mut problems: Vec<Problem> = own.chain(missing).collect();
         problems.sort_by_key(|problem| problem.span);
         problems
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::Span;
+use crate::{Span, ValuePath};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -20,6 +20,30 @@ pub struct Details {
     pub notes: Vec<String>,
     /// The next step.
     pub help: Option<String>,
+    pub kind: ProblemKind,
+    /// The value that was wanting, where a trace tells.
+    pub key: Option<ValuePath>,
+    /// Text that mends it when written in this place.
+    pub replacement: Option<(Span, String)>,
+}
+
+/// What went wrong, for code that must tell problems apart without reading their messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProblemKind {
+    #[default]
+    Other,
+    Syntax,
+    UnknownFunction,
+    ArgumentCount,
+    MissingDefine,
+    NilDereference,
+    NoSuchField,
+    Required,
+    Fail,
+    InvalidManifest,
+    SchemaViolation,
+    StalePackage,
+    HelmIgnore,
 }
 
 impl Problem {
@@ -39,6 +63,20 @@ impl Problem {
 
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Problem {
         self.related.push((span, message.into()));
+        self
+    }
+
+    /// Gives it a kind, unless it already has a more exact one.
+    pub fn of_kind(mut self, kind: ProblemKind) -> Problem {
+        if self.kind == ProblemKind::Other {
+            self.kind = kind;
+        }
+        self
+    }
+
+    /// Offers `text` in place of what the problem marks.
+    pub fn replaced_by(mut self, text: impl Into<String>) -> Problem {
+        self.replacement = self.span.map(|span| (span, text.into()));
         self
     }
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chart::render::Rendered;
+use chart::render::{Observer, Rendered};
 use chart::workspace::has_release;
-use chart::{Environment, Resolved, Sources, Target, Workspace};
+use chart::{Environment, Options, Resolved, Sources, Target, Workspace};
 use rayon::prelude::*;
 use values::Problem;
 
@@ -24,6 +24,9 @@ pub struct Family<'a> {
     pub members: Vec<Member>,
     /// Why other targets do not load. A rule that needs to know every reader must then stay quiet.
     pub failures: Vec<(Problem, Option<Target>)>,
+    /// Library charts, which have no targets and so are not among `charts`.
+    pub libraries: Vec<PathBuf>,
+    pub is_checked: &'a (dyn Fn(&Target) -> bool + Sync),
 }
 
 pub struct Member {
@@ -66,11 +69,12 @@ impl<'a> Family<'a> {
     pub fn new(
         snapshot: &'a Snapshot,
         workspace: Arc<Workspace>,
-        mut charts: Vec<PathBuf>,
-        scope: &Scope,
+        charts: Vec<PathBuf>,
+        scope: &Scope<'a>,
     ) -> Family<'a> {
         let sources = &snapshot.sources;
-        charts.retain(|chart| !usage::is_library(sources, chart));
+        let (libraries, charts): (Vec<_>, Vec<_>) =
+            charts.into_iter().partition(|chart| usage::is_library(sources, chart));
         let of_chart = |chart: &PathBuf| {
             let own = scope
                 .environment
@@ -107,7 +111,27 @@ impl<'a> Family<'a> {
                 Err(problem) => failures.push((problem, Some(target))),
             }
         }
-        Family { snapshot, sources, workspace, charts, environments, members, failures }
+        Family {
+            snapshot,
+            sources,
+            workspace,
+            charts,
+            environments,
+            members,
+            failures,
+            libraries,
+            is_checked: scope.is_checked,
+        }
+    }
+
+    /// The entries of `environments` that the user asked about.
+    pub fn checked_environments(&self) -> impl Iterator<Item = &(PathBuf, Arc<Environment>)> {
+        self.environments.iter().filter(|(chart, environment)| {
+            let instances =
+                || self.workspace.instances(self.sources, chart, environment).unwrap_or_default();
+            (self.is_checked)(&self.workspace.release(chart, environment))
+                || instances().iter().any(self.is_checked)
+        })
     }
 
     pub fn checked(&self) -> impl Iterator<Item = &Member> {
@@ -133,14 +157,43 @@ impl<'a> Family<'a> {
     }
 
     /// These three are computed once per target. After a cancellation they are empty.
+    /// A file that fails is left out, and the others are still there to be checked.
     pub fn rendered(&self, member: &Member) -> Arc<Rendered> {
-        self.snapshot.render(&member.resolved.target).unwrap_or_default()
+        let target = &member.resolved.target;
+        let rendered = match self.snapshot.render(target) {
+            Ok(rendered) if !rendered.is_whole => {
+                self.snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
+                    self.keep_going(sources, resolved, observer)
+                })
+            }
+            rendered => rendered,
+        };
+        rendered.unwrap_or_default()
     }
 
     /// It costs a second render, so a rule asks only once it has something to trace.
     pub fn traced(&self, member: &Member) -> Arc<Traced> {
-        traced(self.snapshot, &member.resolved.target)
-            .unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
+        let target = &member.resolved.target;
+        let traced = match self.snapshot.render(target) {
+            Ok(rendered) if !rendered.is_whole => {
+                self.snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
+                    observer.trace = Some(sources.trace(None));
+                    Traced::new(self.keep_going(sources, resolved, observer))
+                })
+            }
+            _ => traced(self.snapshot, target),
+        };
+        traced.unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
+    }
+
+    fn keep_going(
+        &self,
+        sources: &Sources,
+        resolved: &Resolved,
+        observer: &mut Observer,
+    ) -> Rendered {
+        let options = Options { keeps_going: true, ..self.snapshot.options(&resolved.target) };
+        chart::render(sources, resolved, &options, observer)
     }
 
     pub fn flow(&self, member: &Member) -> Arc<Flow> {

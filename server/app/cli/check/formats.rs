@@ -41,16 +41,23 @@ fn message(diagnostic: &Diagnostic) -> String {
         .join("\n")
 }
 
+/// Keeps line breaks, and spells out every other control character.
+fn printable(text: &str) -> String {
+    Vec::from_iter(text.split('\n').map(|line| terminal::styled(line, terminal::Style::Plain)))
+        .join("\n")
+}
+
 pub fn text(sources: &Sources, found: &[Diagnostic]) -> String {
     let describe = |diagnostic: &Diagnostic| {
         let level = [Level::ERROR, Level::WARNING, Level::INFO, Level::HELP.with_name("hint")]
             [diagnostic.severity as usize]
             .clone();
-        let title = level.primary_title(diagnostic.headline()).id(diagnostic.rule.name);
+        let title = level.primary_title(printable(&diagnostic.headline())).id(diagnostic.rule.name);
         report::describe(
             sources,
             title,
             &diagnostic.problem.clone().or_at(diagnostic.span),
+            &diagnostic.hidden,
             terminal::has_colour(&std::io::stdout()),
         ) + "\n\n"
     };
@@ -116,7 +123,8 @@ pub fn sarif(sources: &Sources, found: &[Diagnostic]) -> Json {
 }
 
 pub fn github(sources: &Sources, found: &[Diagnostic]) -> String {
-    let escape = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let escape =
+        |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
     let describe = |diagnostic: &Diagnostic| {
         let Place { file, start: [line, column], .. } = place(sources, diagnostic.span);
         let level = ["error", "warning", "notice", "notice"][diagnostic.severity as usize];

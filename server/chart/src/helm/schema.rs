@@ -13,7 +13,7 @@ use boon::{
 };
 use percent_encoding::percent_decode_str;
 use serde_json::{Number, Value as Json};
-use values::{Content, Node, Problem, Result, Span, Step, ValuePath};
+use values::{Content, Node, Problem, ProblemKind, Result, Span, Step, ValuePath};
 
 use super::Tree;
 use crate::{ChartFile, Sources};
@@ -211,7 +211,8 @@ fn describe(
     let path = mount.join(&steps.collect::<Vec<_>>());
     let subject = if path.is_empty() { "the values do".into() } else { format!("`{path}` does") };
     let mut problem =
-        Problem::new(format!("{subject} not fit the values schema of {chart}: {}", reason(fault)));
+        Problem::new(format!("{subject} not fit the values schema of {chart}: {}", reason(fault)))
+            .of_kind(ProblemKind::SchemaViolation);
     let culprit = match &fault.kind {
         ErrorKind::AdditionalProperties { got } => {
             got.first().map_or(path.clone(), |key| path.child(Step::key(key.as_bytes())))

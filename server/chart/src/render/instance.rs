@@ -28,6 +28,7 @@ pub fn render(
         if problem.message.ends_with("Release` is not set")
             || problem.message.ends_with("Capabilities` is not set")
         {
+            problem.replacement = None;
             problem.help =
                 Some("an instance has no release and no cluster; read a value instead".into());
         }

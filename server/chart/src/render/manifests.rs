@@ -2,6 +2,7 @@
 
 mod framing;
 mod invalid;
+mod secret;
 
 use std::ops::Range;
 
@@ -11,6 +12,8 @@ use values::formats::yaml;
 use values::{Dialect, Result};
 
 pub use framing::{Framing, Section, print, sections};
+pub use invalid::in_instance_file;
+pub use secret::secret_data;
 
 use super::{Output, Rendered};
 use crate::Sources;
@@ -78,7 +81,7 @@ pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect
     let read = |(position, output): (usize, &Output)| -> Result<Vec<Document>> {
         let documents = split(&output.text, dialect).into_iter().map(|range| {
             read_head(&output.text[range.clone()], position, range.clone())
-                .map_err(|problem| invalid::at_cause(sources, problem, output, range.start))
+                .map_err(|problem| invalid::in_manifest(sources, problem, output, range.start))
         });
         documents.filter_map(Result::transpose).collect()
     };

@@ -32,7 +32,7 @@ pub fn render(
         let contexts = Contexts::new(sources, resolved, &cluster, observer.trace.is_some());
         outcome = super::run(sources, resolved, &contexts, options, observer, rendered);
         rendered.outputs.retain(|output| !output.path.ends_with("NOTES.txt"));
-        if outcome.is_ok() && rendered.errors.is_empty() {
+        if outcome.is_ok() && (rendered.errors.is_empty() || options.keeps_going) {
             manifests::sort(sources, rendered, resolved.dialect);
         }
     });

@@ -10,7 +10,7 @@ use super::statements::Place;
 use super::{Evaluator, erase_no_value};
 use crate::source_map::Flattener;
 use crate::syntax::Block;
-use crate::{Definition, Template, closest};
+use crate::{Definition, Template};
 
 /// How often Helm lets `include` run one name inside itself.
 const MAX_INCLUDE_DEPTH: usize = 1000;
@@ -22,17 +22,7 @@ const MAX_CALLS_SHOWN: usize = 20;
 impl Evaluator<'_> {
     pub(super) fn find(&self, name: &[u8]) -> Result<Definition> {
         let library = self.overlays.last().unwrap_or(self.library);
-        library.get(name).cloned().ok_or_else(|| {
-            let name = name.to_str_lossy();
-            let help = match closest(&name, library.names().map(Text::lossy)) {
-                Some(likely) => format!("did you mean `{likely}`?"),
-                None => {
-                    "define it, or check that the chart which does is a dependency and is enabled"
-                        .into()
-                }
-            };
-            Problem::new(format!("no template is named `{name}`")).help(help)
-        })
+        library.get(name).cloned().ok_or_else(|| library.missing(name))
     }
 
     /// Runs a template's body with `context` as its dot and its `$`.
@@ -70,6 +60,12 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         self.step(span)?;
         let found = self.find(name).map_err(|problem| problem.or_at(span))?;
+        // Only a render that keeps going gets here with a file that does not parse.
+        if self.unset.is_some()
+            && let Some(problem) = found.template.problems(self.runtime.dialect).into_iter().next()
+        {
+            return Err(problem);
+        }
         let run = |this: &mut Self| {
             let start = out.bytes.len();
             let outcome = this.run(&found.template, found.body(), context, out);

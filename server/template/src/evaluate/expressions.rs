@@ -1,6 +1,6 @@
 //! Evaluates pipelines, their commands, and the arguments of functions.
 
-use values::{Cause, Data, Int, Kind, Problem, Record, Result, Span, Text, Value};
+use values::{Cause, Data, Int, Kind, Problem, ProblemKind, Record, Result, Span, Text, Value};
 
 use super::addressed::pass_by_value;
 use super::statements::Place;
@@ -168,6 +168,17 @@ impl Evaluator<'_> {
             Body::Plain(body) => body(&mut arguments),
             _ => arguments.take::<&Text>().map(|text| text.clone().into()),
         };
+        let result = match (result, &mut self.unset) {
+            // With a constant, `required` is only another way to write `fail`.
+            (Err(problem), Some(unset))
+                if problem.kind == ProblemKind::Required
+                    && !tail.operands.get(1).is_some_and(is_constant) =>
+            {
+                unset.push(problem.or_at(span));
+                Ok(Value::from("unset").caused_by(self.arguments[first + 1].cause.clone()))
+            }
+            (result, _) => result,
+        };
         let mut value = result.map_err(|mut problem| {
             if !matches!(function.name, "required" | "fail") || arguments.refused.is_some() {
                 problem.message = format!("`{}`: {}", function.name, problem.message);
@@ -248,4 +259,8 @@ impl Record for Complex {
         let [real, imaginary] = [self.0, self.1].map(values::float::shortest);
         Some(format!("({real}{sign}{imaginary}i)").into())
     }
+}
+
+fn is_constant(operand: &Operand) -> bool {
+    matches!(operand.term, Term::Nil | Term::Str(_))
 }

@@ -1,7 +1,7 @@
 //! Reads fields and calls methods.
 
 use bstr::ByteSlice;
-use values::{Data, Dialect, Map, MapType, Problem, Result, Text, Value};
+use values::{Data, Dialect, Map, MapType, Problem, ProblemKind, Result, Text, Value};
 
 use super::Evaluator;
 use super::expressions::{Tail, not_a_function};
@@ -10,7 +10,7 @@ use super::tracing::{element_cause, result_cause};
 use crate::closest;
 use crate::function::{Arguments, Type};
 use crate::functions::element;
-use crate::syntax::Operand;
+use crate::syntax::{Operand, Term};
 
 impl Evaluator<'_> {
     /// Reads the fields of `operand` from `receiver`. Only the last one gets the tail.
@@ -87,8 +87,15 @@ impl Evaluator<'_> {
                 problem.or_at(span)
             })?,
             None => {
-                let value = read_field(receiver, name)
-                    .ok_or_else(|| no_field(place, receiver, operand, position))?;
+                let value = read_field(receiver, name).ok_or_else(|| {
+                    no_field(
+                        place,
+                        &self.variables[self.first_variable].1,
+                        receiver,
+                        operand,
+                        position,
+                    )
+                })?;
                 if !arguments.is_empty() {
                     return Err(not_a_function(place, span));
                 }
@@ -183,37 +190,51 @@ fn values_method(
 }
 
 #[cold]
-fn no_field(place: Place, receiver: &Value, operand: &Operand, position: usize) -> Problem {
+fn no_field(
+    place: Place,
+    root: &Value,
+    receiver: &Value,
+    operand: &Operand,
+    position: usize,
+) -> Problem {
     let text = |count| place.template.text(operand.span_through(count)).to_str_lossy();
     let (read, name) = (text(position + 1), &operand.fields[position].text);
     let holder = Some(text(position)).filter(|holder| !holder.is_empty()).unwrap_or(".".into());
     let span = operand.span_through(position + 1);
-    if receiver.is_nil() {
-        return Problem::at(span, format!("cannot read `{read}`, because `{holder}` is not set"))
+    let mut problem = if receiver.is_nil() {
+        Problem::at(span, format!("cannot read `{read}`, because `{holder}` is not set"))
+            .of_kind(ProblemKind::NilDereference)
+    } else {
+        let found = receiver.type_name();
+        Problem::at(
+            span,
+            format!("cannot read `{read}`: `{holder}` is {found}, which has no field `{name}`"),
+        )
+        .of_kind(ProblemKind::NoSuchField)
+    };
+    problem.key = receiver.cause.as_ref().and_then(values::Cause::path);
+
+    let first = &operand.fields[0].text;
+    let has_first = |value: &Value| {
+        value.as_map().and_then(|map| map.get(first)).is_some_and(|found| !found.is_nil())
+    };
+    if matches!(operand.term, Term::Dot) && has_first(root) && !has_first(place.dot) {
+        return problem
             .help(format!(
-                "set it in a layer, or write `({holder}).{name}` to get nothing instead"
-            ));
+                "inside `range` and `with` the dot is the current value; write `${read}`"
+            ))
+            .replaced_by(format!("${read}"));
     }
-    let problem = Problem::at(
-        span,
-        format!(
-            "cannot read `{read}`: `{holder}` is {}, which has no field `{name}`",
-            receiver.type_name()
-        ),
-    );
+    if receiver.is_nil() {
+        let guarded = format!("({holder}).{name}");
+        return problem
+            .help(format!("set it in a layer, or write `{guarded}` to get nothing instead"))
+            .replaced_by(guarded);
+    }
     if let Data::Record(record) = &receiver.data
         && let Some(likely) = closest(&name.lossy(), record.fields().iter().map(|field| field.name))
     {
         return problem.help(format!("did you mean `{likely}`?"));
     }
-    match &**name {
-        b"Values" | b"Release" | b"Chart" | b"Files" | b"Capabilities" | b"Template"
-            if holder == "." =>
-        {
-            problem.help(format!(
-                "inside `range` and `with` the dot is the current value; write `${read}`"
-            ))
-        }
-        _ => problem,
-    }
+    problem
 }

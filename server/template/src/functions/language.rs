@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use values::{Data, Kind, ListType, Map, MapType, Problem, Result, Step, Text, Value};
+use values::{Data, Kind, ListType, Map, MapType, Problem, ProblemKind, Result, Step, Text, Value};
 
 use super::Family;
 use crate::function::{Body, Function, Slot, Type, function};
@@ -220,13 +220,15 @@ fn call(function: &Value, _arguments: &[Value]) -> Result<Value> {
 
 fn required(message: &Text, value: &Value) -> Result<Value> {
     if value.is_nil() || value.as_text().is_some_and(|text| text.is_empty()) {
-        return Err(Problem::new(message.lossy()).help("set the value in a layer, or with `--set`"));
+        let mut problem = Problem::new(message.lossy()).of_kind(ProblemKind::Required);
+        problem.key = value.cause.as_ref().and_then(values::Cause::path);
+        return Err(problem.help("set the value in a layer, or with `--set`"));
     }
     Ok(value.clone())
 }
 
 fn fail(message: &Text) -> Result<Value> {
-    Err(Problem::new(message.lossy()))
+    Err(Problem::new(message.lossy()).of_kind(ProblemKind::Fail))
 }
 
 fn lookup(_api_version: &Text, _kind: &Text, _namespace: &Text, _name: &Text) -> Map {

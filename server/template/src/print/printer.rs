@@ -98,7 +98,9 @@ impl<'a> Printer<'a> {
             for (position, byte) in bytes.iter().enumerate() {
                 let digits = [b'0' + byte / 100, b'0' + byte / 10 % 10, b'0' + byte % 10];
                 self.out.push(if position == 0 { b'[' } else { b' ' });
-                self.out.extend_from_slice(&digits[usize::from(*byte < 100) + usize::from(*byte < 10)..]);
+                self.out.extend_from_slice(
+                    &digits[usize::from(*byte < 100) + usize::from(*byte < 10)..],
+                );
             }
             self.write("]");
             return check_length(self.out.len());

@@ -1,7 +1,7 @@
 //! Parses what stands inside an action: declarations, commands and operands.
 
 use bstr::ByteSlice;
-use values::{Dialect, Problem, Text};
+use values::{Dialect, Problem, ProblemKind, Span, Text};
 
 use super::cursor::Parser;
 use super::{Command, Name, Operand, Pipeline, Term};
@@ -186,7 +186,7 @@ impl Parser<'_> {
             }
             (_, None) if self.lost => Term::Invalid,
             (_, None) => {
-                self.problems.push(unknown_function(&word.to_str_lossy()).or_at(span));
+                self.problems.push(unknown_function(&word.to_str_lossy(), span));
                 Term::Invalid
             }
         })
@@ -231,16 +231,17 @@ fn is_constant(operand: &Operand) -> bool {
     constant && operand.fields.is_empty()
 }
 
-fn unknown_function(name: &str) -> Problem {
-    let problem = Problem::new(format!("unknown function `{name}`"));
+fn unknown_function(name: &str, span: Span) -> Problem {
+    let problem = Problem::at(span, format!("unknown function `{name}`"))
+        .of_kind(ProblemKind::UnknownFunction);
     if matches!(name, "env" | "expandenv") {
         return problem.help("Helm keeps the environment from templates; pass it in as a value");
     }
     if matches!(name, "Values" | "Release" | "Chart" | "Files" | "Capabilities" | "Template") {
-        return problem.help(format!("did you mean `.{name}`?"));
+        return problem.help(format!("did you mean `.{name}`?")).replaced_by(format!(".{name}"));
     }
     match closest(name, functions::all().map(|function| function.name)) {
-        Some(likely) => problem.help(format!("did you mean `{likely}`?")),
+        Some(likely) => problem.help(format!("did you mean `{likely}`?")).replaced_by(likely),
         None => problem,
     }
 }

@@ -2,14 +2,47 @@
 
 use bstr::ByteSlice;
 use template::source_map::SourceMap;
-use values::{FileId, Problem, Span};
+use values::formats::yaml;
+use values::{Dialect, FileId, Problem, ProblemKind, Span};
 
 use crate::Sources;
 use crate::render::Output;
 
+pub fn in_manifest(
+    sources: &Sources,
+    mut problem: Problem,
+    output: &Output,
+    document_start: usize,
+) -> Problem {
+    problem.message =
+        format!("{} does not render to a valid manifest: {}", output.path, problem.message);
+    at_cause(sources, problem.of_kind(ProblemKind::InvalidManifest), output, document_start)
+}
+
+/// What keeps an instance's file from being the YAML or JSON that its name promises.
+pub fn in_instance_file(sources: &Sources, output: &Output) -> Option<Problem> {
+    let text = &output.text;
+    let (format, mut problem, start) = match output.path.rsplit_once('.')?.1 {
+        "yaml" | "yml" => super::split(text, Dialect::HELM_4).into_iter().find_map(|range| {
+            Some(("YAML", yaml::check_manifest(&text[range.clone()]).err()?, range.start))
+        })?,
+        "json" if !text.trim().is_empty() => {
+            let error = serde_json::from_slice::<serde_json::Value>(text).err()?;
+            let above = text.lines_with_terminator().take(error.line().saturating_sub(1));
+            let offset = above.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            let message = error.to_string().replace(&place, "");
+            ("JSON", Problem::at(Span::new(FileId::NONE, offset..offset), message), 0)
+        }
+        _ => return None,
+    };
+    problem.message = format!("an instance's file is not valid {format}: {}", problem.message);
+    Some(at_cause(sources, problem, output, start))
+}
+
 /// The spans of `problem` count from `document_start` in the output. Without a trace it can only
 /// name the template.
-pub fn at_cause(
+fn at_cause(
     sources: &Sources,
     mut problem: Problem,
     output: &Output,
@@ -25,13 +58,13 @@ pub fn at_cause(
     let start = line_start(offset);
     let line = start..text[offset..].find_byte(b'\n').map_or(text.len(), |length| offset + length);
 
-    problem.message =
-        format!("{} does not render to a valid manifest: {}", output.path, problem.message);
-    problem.notes.push(format!(
-        "line {} of the output is: {}",
-        text[..start].find_iter("\n").count() + 1,
-        text[line.clone()].as_bstr()
-    ));
+    let number = text[..start].find_iter("\n").count() + 1;
+    let is_secret =
+        super::secret_data(text).iter().any(|data| data.start <= line.end && line.start < data.end);
+    problem.notes.push(match is_secret {
+        true => format!("line {number} of the output holds a Secret's data"),
+        false => format!("line {number} of the output is: {}", text[line.clone()].as_bstr()),
+    });
     let map = output.source_map(sources);
     let related = std::mem::take(&mut problem.related);
     problem.span = Some(Span::start_of(output.template));
