@@ -22,8 +22,10 @@ pub fn time(options: &Options, input: &Input) {
                 .stdout(Stdio::null())
                 .stderr(Stdio::null());
             timed(|| {
+                // Findings are no failure of the run.
+                let highest = i32::from(line == "check");
                 assert!(
-                    command.status().unwrap().success(),
+                    command.status().unwrap().code().is_some_and(|code| code <= highest),
                     "{} {line} failed on {}",
                     program.display(),
                     input.name
@@ -40,6 +42,13 @@ pub fn time(options: &Options, input: &Input) {
         .map(|helm| ("Helm", measure(helm, "template release-name .")));
     ours("render preview .").report(input, "`render preview`", helm);
     ours("render preview . --blame").report(input, "`render preview --blame`", None);
+    // Helm lints one environment, and validates nothing against Kubernetes.
+    let lint = options
+        .helm
+        .as_ref()
+        .filter(|_| input.groups.is_none())
+        .map(|helm| ("`helm lint`", measure(helm, "lint .")));
+    ours("check").report(input, "`check`, all environments", lint);
     let key = crate::editor::first_key(input).1;
     for (work, line) in [
         ("explain", format!("explain {key}")),

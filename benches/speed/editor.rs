@@ -159,17 +159,27 @@ pub fn time(options: &Options, input: &Input) {
         assert!(!client.request("helmLayers/blame", first_line.clone()).is_null())
     };
     after_edit(ours, &layer, &blame).report(input, "blame of a preview line", None);
-    let (mut client, mut count) = (start(ours), 0);
-    let diagnose = || {
-        count += 1;
-        timed(|| {
-            template.append(&mut client, &format!("{{{{ missing{count} }}}}"));
-            client.diagnostics(&template.uri, |found| {
-                found
-                    .iter()
-                    .any(|one| one["message"].to_string().contains(&format!("`missing{count}`")))
+    // Either edit makes every target of the chart render again. Only the full pass knows the names of rules.
+    for (work, edited, [before, after]) in [
+        ("a syntax error, with the 30 ms delay", &template, ["{{ ", " }}"]),
+        (
+            "an edit until all diagnostics, with the 30 ms delay",
+            &layer,
+            ["# helm-layers: ignore ", ""],
+        ),
+    ] {
+        let (mut client, mut count) = (start(ours), 0);
+        let diagnose = || {
+            count += 1;
+            timed(|| {
+                edited.append(&mut client, &format!("{before}missing{count}{after}"));
+                client.diagnostics(&edited.uri, |found| {
+                    found.iter().any(|one| {
+                        one["message"].to_string().contains(&format!("`missing{count}`"))
+                    })
+                })
             })
-        })
-    };
-    Timing::of(options.runs, diagnose).report(input, "diagnostics, with their 30 ms delay", None);
+        };
+        Timing::of(options.runs, diagnose).report(input, work, None);
+    }
 }

@@ -1,1 +1,239 @@
 //! `check`: its selection, formats, levels and exit status.
+
+use serde_json::{Value as Json, json};
+
+use crate::scratch::Scratch;
+use crate::{WEB, assert_has};
+
+/// `web` fails in prod, and `api` everywhere.
+const TWO_CHARTS: &str = "-- helm-layers.yaml
+environments:
+  dev: {charts: [web], files: [dev.yaml]}
+  prod: {charts: [web], files: [prod.yaml]}
+-- dev.yaml
+tls: {port: 2}
+-- prod.yaml
+tls: null
+-- web/values.yaml
+tls: {port: 1}
+-- web/templates/a.yaml
+# {{ .Values.tls.port }}
+-- api/Chart.yaml
+{apiVersion: v2, name: api, version: 1.0.0}
+-- api/templates/a.yaml
+# {{ div 1 0 }}
+";
+const IN_API: &str = "error render-error api/templates/a.yaml:1";
+const IN_WEB: &str = "error nil-dereference web/templates/a.yaml:1";
+const NONE: [&str; 0] = [];
+
+fn web(files: &str) -> Scratch {
+    Scratch::new(&[WEB, files].concat())
+}
+
+impl Scratch {
+    fn findings(&self, arguments: &str) -> Vec<Json> {
+        let run = self.run(&format!("check {arguments} --format json"));
+        serde_json::from_str(&run.stdout).expect(&run.stderr)
+    }
+
+    /// Each as `severity rule file:line`, without hints.
+    fn found(&self, arguments: &str) -> Vec<String> {
+        let describe = |found: &Json| {
+            let [severity, rule, file] =
+                ["severity", "rule", "file"].map(|key| found[key].as_str().unwrap());
+            format!("{severity} {rule} {file}:{}", found["line"])
+        };
+        self.findings(arguments)
+            .iter()
+            .filter(|found| found["severity"] != "hint")
+            .map(describe)
+            .collect()
+    }
+}
+
+#[test]
+fn a_path_an_environment_and_values_narrow_it() {
+    let repository = web(TWO_CHARTS);
+    assert_eq!(repository.found(""), [IN_API, IN_WEB]);
+    assert_eq!(repository.found("api"), [IN_API]);
+    assert_eq!(repository.found("web --env prod"), [IN_WEB]);
+    for arguments in ["web --env dev", "web --set tls.port=3", "web -f dev.yaml"] {
+        assert!(!repository.found(arguments).contains(&IN_WEB.into()), "{arguments}");
+    }
+    repository.fails("check --env qa", 2, &["there is no environment `qa`"]);
+
+    repository.write("prod.yaml", "tls: [");
+    assert_eq!(repository.findings("web")[0]["rule"], "load-error");
+    assert_eq!(repository.found("web --env dev"), NONE);
+}
+
+#[test]
+fn groups_narrow_it() {
+    let repository = Scratch::new(&format!(
+        "{}-- values/prod/deploy.yaml\nproc_desc: 1\n-- values/dev/global.yaml",
+        analysis::rules::EXAMPLE_BASE
+    ));
+    assert_eq!(repository.found(""), ["error load-error values/prod/deploy.yaml:1"]);
+    assert_eq!(repository.found("--env dev"), NONE);
+    assert_eq!(repository.found("charts -p values/default"), NONE);
+    assert_eq!(repository.found("charts -p values/default,values/prod"), repository.found(""));
+}
+
+#[test]
+fn each_format_names_the_rule_the_place_and_the_environment() {
+    let repository = web(TWO_CHARTS);
+    let headline = "cannot read `.Values.tls.port`, because `.Values.tls` is not set (prod only)";
+    let [text, sarif, github] = ["text", "sarif", "github"].map(|format| {
+        let run = repository.run(&format!("check web --format {format}"));
+        assert_eq!((run.status, run.stderr.as_str()), (1, ""));
+        run.stdout
+    });
+    assert_has(
+        &text,
+        &format!("error[nil-dereference]: {headline}\n --> web/templates/a.yaml:1:6"),
+    );
+    assert_has(&text, "1 | # {{ .Values.tls.port }}");
+    assert_has(
+        &github,
+        &format!(
+            "::error file=web/templates/a.yaml,line=1,col=6,title=nil-dereference::{headline}%0A"
+        ),
+    );
+    let sarif: Json = serde_json::from_str(&sarif).unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!([&result["ruleId"], &result["level"]], ["nil-dereference", "error"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({"artifactLocation": {"uri": "web/templates/a.yaml"}, "region": {"startLine": 1, "startColumn": 6, "endLine": 1, "endColumn": 22}})
+    );
+    assert_eq!(repository.findings("web")[0]["targets"], json!(["prod / web"]));
+}
+
+#[test]
+fn levels_decide_the_exit_status() {
+    let repository = web("-- web/templates/a.yaml\n# {{ div 1 0 }}");
+    for (level, statuses) in
+        [("error", [1, 1]), ("warning", [0, 1]), ("info", [0, 0]), ("off", [0, 0])]
+    {
+        repository.write("helm-layers.yaml", format!("rules: {{render-error: {level}}}"));
+        assert_eq!(
+            ["check", "check --deny-warnings"].map(|line| repository.run(line).status),
+            statuses
+        );
+        let expected =
+            (level != "off").then(|| format!("{level} render-error web/templates/a.yaml:1"));
+        assert_eq!(repository.found(""), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn a_comment_silences_the_rules_that_it_names() {
+    let found = |text: &str| web(&format!("-- web/templates/a.yaml\n{text}")).found("");
+    assert_eq!(found("{{ div 1 0 }} # helm-layers: ignore render-error for now"), NONE);
+    assert_eq!(
+        found("{{/* helm-layers: ignore fail-called, render-error */}}\n{{ div 1 0 }}"),
+        NONE
+    );
+    assert_eq!(
+        found("# helm-layers: ignore render-eror\n{{ div 1 0 }}"),
+        [
+            "warning unknown-rule web/templates/a.yaml:1",
+            "error render-error web/templates/a.yaml:2"
+        ]
+    );
+}
+
+#[test]
+fn a_library_that_nothing_uses_is_parsed() {
+    let repository = Scratch::new(
+        "-- kit/Chart.yaml\n{apiVersion: v2, name: kit, version: 1.0.0, type: library}\n-- kit/templates/_a.tpl\n{{ end }}",
+    );
+    assert_eq!(repository.found(""), ["error template-syntax kit/templates/_a.tpl:1"]);
+}
+
+#[test]
+fn the_users_text_stays_text() {
+    let repository =
+        web("-- web/templates/a.yaml\n{{ fail \"100%\\n::error::\\x1b[2J\\r\" }} # \x1b[2J");
+    for format in ["text", "json", "sarif", "github"] {
+        let printed = repository.run(&format!("check --format {format}")).stdout;
+        assert_has(&printed, "100%");
+        assert!(!printed.contains(['\x1b', '\r']), "{printed:?}");
+        assert!(!printed.contains("\n::error::"), "{printed:?}");
+    }
+    assert_has(&repository.run("check --format github").stdout, "::100%25%0A::error::");
+}
+
+#[test]
+fn the_data_of_a_secret_is_never_printed() {
+    let secret = "-- web/templates/secret.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n";
+    let schema = "-- web/values.schema.json\n{\"properties\": {\"word\": {\"pattern\": \"^x\"}}}";
+    let word = "-- web/values.yaml\nword: hunter2";
+    for (rule, files) in [
+        (
+            "invalid-manifest",
+            "  a: {{ .Values.word }}\n-- web/values.yaml\nword: 'hunter2: x'".into(),
+        ),
+        ("invalid-manifest", "  a: hunter2: x".into()),
+        ("values-schema", format!("  a: {{{{ .Values.word | b64enc }}}}\n{word}\n{schema}")),
+        (
+            "values-schema",
+            format!("  {{{{ if false }}}}a: {{{{ .Values.word }}}}{{{{ end }}}}\n{word}\n{schema}"),
+        ),
+        (
+            "values-schema",
+            format!(
+                "  a: {{{{ include \"w\" . }}}}\n-- web/templates/_w.tpl\n{{{{ define \"w\" }}}}{{{{ .Values.word }}}}{{{{ end }}}}\n{word}\n{schema}"
+            ),
+        ),
+        ("fail-called", format!("  a: {{{{ fail (print \"weak: \" .Values.word) }}}}\n{word}")),
+        ("load-error", format!("  a: {{{{ .Values.word }}}}\n{word}: x")),
+    ] {
+        let repository = web(&[secret, &files].concat());
+        for format in ["text", "json", "sarif", "github"] {
+            let run = repository.run(&format!("check --hints --format {format}"));
+            assert_has(&run.stdout, rule);
+            assert!(!(run.stdout.clone() + &run.stderr).contains("hunter2"), "{}", run.stdout);
+        }
+    }
+    assert_has(
+        &web(&format!("-- web/templates/a.yaml\n{word}\n{schema}")).run("check").stdout,
+        "word: hunter2",
+    );
+}
+
+#[test]
+fn a_starter_chart_is_clean_though_its_templates_are_not_yaml() {
+    let repository = web(r#"-- web/values.yaml
+port: 80
+annotations: {}
+exposed: false
+-- web/templates/_names.tpl
+{{- define "web.name" -}}
+{{ printf "%s-%s" .Release.Name .Chart.Name | trunc 63 }}
+{{- end }}
+{{- define "web.labels" -}}
+app: {{ include "web.name" . }}
+{{- end }}
+-- web/templates/NOTES.txt
+Open: {{ include "web.name" . }}: port {{ .Values.port }}
+-- web/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "web.name" . }}
+  {{- with .Values.annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- if .Values.exposed }}
+  type: LoadBalancer
+  {{- end }}
+  selector:
+    {{- include "web.labels" . | nindent 4 }}
+  ports:
+    - port: {{ .Values.port }}
+"#);
+    assert_eq!(repository.stdout("check --hints"), "nothing found\n");
+}

@@ -45,7 +45,6 @@ fn examples_print_what_they_show() {
     assert!(count > 0);
 }
 
-/// `UPDATE_DOCS=1 cargo test --test commands manual` rewrites the page.
 #[test]
 fn the_page_of_functions_is_current() {
     let mut page = "# Template functions\n\nEvery function of Helm 4.2. A pipe passes the last argument. This page is generated from the table that the engine calls through.\n".to_string();
@@ -55,9 +54,33 @@ fn the_page_of_functions_is_current() {
             format!("| `{}` | {} |\n", function.signature(), function.summary.replace('|', "\\|"))
         }));
     }
-    let path = Path::new(ROOT).join("docs/functions.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &page).unwrap();
+    assert_is_current("docs/functions.md", &page);
+}
+
+#[test]
+fn the_page_of_rules_is_current() {
+    let mut page = "# Rules\n\nWhat [`check`](check.md) and the editor report. In an example, `-- path` starts a file and `◀` marks the line that is reported. Each is added to a plain chart `app`, and a chart `charts/lobby` with one instance in `values/default`. This page is generated from the table of rules.\n".to_string();
+    for (area, checks) in analysis::rules::AREAS {
+        page += &format!("\n## {area}\n");
+        for rule in checks.iter().flat_map(|check| check.rules) {
+            let mark = |line: &str| match line.contains("$0") {
+                true => line.replace("$0", "") + "  ◀\n",
+                false => format!("{line}\n"),
+            };
+            let example: String = rule.example.trim().lines().map(mark).collect();
+            let (name, level, summary) = (rule.name, rule.severity.name(), rule.summary);
+            page +=
+                &format!("\n### `{name}`\n\nLevel: {level}. {summary}\n\n```text\n{example}```\n");
+        }
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "docs/functions.md is stale");
+    assert_is_current("docs/rules.md", &page);
+}
+
+/// `UPDATE_DOCS=1 cargo test --test commands manual` rewrites the page.
+fn assert_is_current(name: &str, page: &str) {
+    let path = Path::new(ROOT).join(name);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, page).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == page, "{name} is stale");
 }

@@ -117,6 +117,7 @@ fn excerpt(sources: &Sources, span: Span, hidden: &[Span]) -> Option<Excerpt> {
         path,
         line,
         marked: before.len()..before.len() + marked.len(),
-        text: [&*before, &marked, &after, cut.map_or("", |_| analysis::Diagnostic::HIDDEN)].concat(),
+        text: [&*before, &marked, &after, cut.map_or("", |_| analysis::Diagnostic::HIDDEN)]
+            .concat(),
     })
 }

@@ -41,10 +41,9 @@ fn message(diagnostic: &Diagnostic) -> String {
         .join("\n")
 }
 
-/// Keeps line breaks, and spells out every other control character.
+/// Spells out control characters. A line break too, since CI reads commands from the start of a line.
 fn printable(text: &str) -> String {
-    Vec::from_iter(text.split('\n').map(|line| terminal::styled(line, terminal::Style::Plain)))
-        .join("\n")
+    terminal::styled(text, terminal::Style::Plain)
 }
 
 pub fn text(sources: &Sources, found: &[Diagnostic]) -> String {

@@ -146,7 +146,7 @@ pub const UNKNOWN_CHART: Rule = Rule {
     name: "unknown-chart",
     severity: Severity::Error,
     summary: "A `chart_name` in `deploy.yaml` names no chart.",
-    example: "-- values/default/deploy.yaml\nproc_desc:\n$0  - {chart_name: loby, instance_type_id: 11, instance_count: 1}",
+    example: "-- values/default/deploy.yaml\nproc_desc:\n  - {chart_name: lobby, instance_type_id: 11, instance_count: 1}\n$0  - {chart_name: loby, instance_type_id: 12, instance_count: 1}",
     near_miss: ["loby", "lobby"],
 };
 
