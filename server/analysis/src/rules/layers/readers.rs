@@ -8,7 +8,8 @@ use chart::{Chart, Resolved, Sources};
 use values::{Node, Step, ValuePath};
 
 use super::own;
-use crate::flow::{Flow, Shape};
+use super::path_lookups::PathLookups;
+use crate::flow::Flow;
 use crate::rules::{Family, Member};
 
 /// What atdtool reads or sets at the top of the values.
@@ -18,7 +19,7 @@ const ATDTOOL_KEYS: [&str; 7] =
 pub struct Readers {
     pub top: Reads,
     /// The fields that are read from something of which the origin is not known.
-    pub loose_names: HashSet<Vec<u8>>,
+    pub loose_names: HashSet<Step>,
 }
 
 /// The reads at and below one key.
@@ -45,7 +46,8 @@ impl Readers {
     pub fn of(family: &Family, member: &Member) -> Readers {
         let (sources, resolved, flow) = (family.sources, &*member.resolved, family.flow(member));
         let mut top = Reads::default();
-        top.add_templates(&flow);
+        let lookups = PathLookups::new(sources, resolved, &flow);
+        top.add_templates(&flow, &lookups);
         for (mount, chart) in resolved.charts() {
             top.add_mentions_in_files(sources, resolved, &mount, chart);
             top.add_helm(resolved, &mount, chart);
@@ -54,11 +56,7 @@ impl Readers {
         if !resolved.target.environment.groups.is_empty() {
             top.add_atdtool(resolved);
         }
-        let unknown = flow.others.iter().filter(|(_, shapes)| shapes.contains(&Shape::Unknown));
-        let loose_names = unknown.filter_map(|(span, _)| {
-            Some(sources.file(span.file)?.slice(*span).trim_with(|c| ".\"".contains(c)).to_vec())
-        });
-        Readers { top, loose_names: loose_names.collect() }
+        Readers { top, loose_names: flow.unsure.values().cloned().chain(lookups.names).collect() }
     }
 }
 
@@ -67,17 +65,21 @@ impl Reads {
         path.iter().fold(self, |at, step| at.below.entry(step.clone()).or_default())
     }
 
-    fn add_templates(&mut self, flow: &Flow) {
-        flow.reads.values().flatten().for_each(|key| _ = self.add(key));
-        self.below.values_mut().for_each(Reads::make_ends_whole);
-        for escape in &flow.escapes {
+    fn add_templates(&mut self, flow: &Flow, lookups: &PathLookups) {
+        for (span, keys) in &flow.reads {
+            keys.iter()
+                .filter(|key| !lookups.explain(*span, key))
+                .for_each(|key| _ = self.add(key));
+        }
+        for escape in flow.escapes.iter().filter(|it| !lookups.explain(it.span, &it.key)) {
             let at = self.add(&escape.key);
-            if escape.is_deep {
-                at.is_whole = true;
-            } else {
-                at.add(&[Step::Each]);
+            match &escape.names {
+                _ if escape.is_deep => at.is_whole = true,
+                Some(names) => names.iter().for_each(|name| _ = at.add(&[Step::key(name)])),
+                None => _ = at.add(&[Step::Each]),
             }
         }
+        self.below.values_mut().for_each(Reads::make_ends_whole);
     }
 
     /// A map from which no key is read matters as a whole, if only for being empty or not.

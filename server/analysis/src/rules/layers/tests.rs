@@ -177,3 +177,14 @@ fn a_parent_may_override_a_define_but_must_not_lose_to_it() {
         ["app/templates/a/b/c/_h.tpl:1 another define of `name` is used in place of this one"]
     );
 }
+
+#[test]
+fn a_helper_that_looks_up_dotted_paths_reads_only_those_that_are_spelled() {
+    let files = r#"-- app/templates/a.yaml
+{{ define "at" }}{{ $at := .top.Values }}{{ range splitList "." .path }}{{ $at = index $at . }}{{ end }}{{ $at }}{{ end }}
+user: {{ include "at" (dict "top" $ "path" "auth.user") }}
+-- app/values-prod.yaml
+auth: {user: a}
+colour: red"#;
+    assert_eq!(findings(&unread::UNREAD, files), ["app/values-prod.yaml:2 nothing reads `colour`"]);
+}

@@ -119,7 +119,7 @@ impl Search<'_> {
         first_aliased.is_some_and(|start| *start < node.origin.value.1)
             || (node.is_null() && self.own.layer.kind != LayerKind::ChartDefault)
             || is_converted_key(&self.own.file, name, node)
-            || self.readers.iter().any(|of| of.loose_names.contains(name.as_bytes()))
+            || self.readers.iter().any(|of| of.loose_names.contains(&Step::Key(name.clone())))
     }
 
     fn explain(
