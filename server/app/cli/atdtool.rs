@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
-use chart::groups::{Deploy, Instance, PrefixedSet};
+use chart::groups::{Deploy, Instance, PrefixedSet, set_notes};
 use chart::render::{Observer, Output};
 use chart::sources::normalize;
 use chart::{Environment, Options, Overrides, Sources, Target, TargetKind};
@@ -27,12 +27,9 @@ pub fn merge_values(sources: &Sources, arguments: &MergeValues) -> Outcome {
         return Err(Failure::Usage(Problem::new("say where the merged file goes").help(help)));
     };
     let groups = arguments::groups(sources, &arguments.values);
-    let merged = chart::groups::merge_values(
-        sources,
-        &sources.absolute(&arguments.chart),
-        &groups,
-        &set_flags(&arguments.set),
-    )?;
+    let (chart, flags) = (sources.absolute(&arguments.chart), set_flags(&arguments.set));
+    let merged = chart::groups::merge_values(sources, &chart, &groups, &flags)?;
+    report::notes(sources, &set_notes::for_merge_values(sources, &chart, &groups, &flags)?);
     let mut draft = Draft::default();
     yaml::write(&Value::thaw(&merged, None), &mut draft)?;
     if output == "-" {
@@ -51,7 +48,9 @@ pub fn template(sources: &Sources, arguments: &Template) -> Outcome {
             .help("name the groups with `-p values/default,values/dev`")
     };
     let mut deploy = Arc::unwrap_or_clone(Deploy::find(sources, &groups)?.ok_or_else(missing)?);
-    let prefixed_set = Some(PrefixedSet::apply(sources, &set_flags(&arguments.set), &mut deploy)?);
+    let flags = set_flags(&arguments.set);
+    let prefixed_set = Some(PrefixedSet::apply(sources, &flags, &mut deploy)?);
+    report::notes(sources, &set_notes::for_template(sources, &deploy, &flags)?);
     let options = Options { prefixed_set, ..Options::default() };
     let environment = Arc::new(Environment::of_groups(groups));
     let target = |instance: Instance| Target {

@@ -3,20 +3,23 @@
 mod address;
 mod deploy;
 mod prefixed;
+pub mod set_notes;
 mod stack;
 
 use std::path::{Path, PathBuf};
 
-use values::Result;
 use values::formats::yaml::{Numbers, Reading};
+use values::{Dialect, Node, Result};
 
+pub use address::Id;
 pub use deploy::{DEPLOY_YAML, Deploy, DeployEntry, Instance, deploy_files};
 pub use prefixed::PrefixedSet;
-pub use stack::{Module, Switch, merge_values, service_name};
+pub use stack::{Module, NAMING_KEYS, Switch, merge_values, service_name};
 pub(crate) use stack::{Stack, switch_modules};
 
-use crate::Sources;
+use crate::overrides::Stacked;
 use crate::sources::EntryKind;
+use crate::{Overrides, Sources};
 
 /// How every file of a group is read.
 pub const READING: Reading =
@@ -25,13 +28,23 @@ pub const READING: Reading =
 /// The files below `folder` that `wanted` accepts by name, depth first in name order. No symbolic
 /// link to a folder is entered, not even the one at the start.
 fn walk(sources: &Sources, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
-    let siblings = folder.parent().and_then(|parent| sources.list(parent).ok()).unwrap_or_default();
-    let is_link = siblings.iter().any(|entry| entry.is_link && folder.ends_with(&entry.name));
     let mut found = Vec::new();
-    if !is_link && sources.is_folder(folder) {
+    if !is_link(sources, folder) && sources.is_folder(folder) {
         walk_into(sources, folder, wanted, &mut found)?;
     }
     Ok(found)
+}
+
+pub fn is_link(sources: &Sources, path: &Path) -> bool {
+    let siblings = path.parent().and_then(|parent| sources.list(parent).ok()).unwrap_or_default();
+    siblings.iter().any(|entry| entry.is_link && path.ends_with(&entry.name))
+}
+
+/// The files and the links to folders below `folder`, as far as it can be read.
+pub fn all_below(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    _ = walk_into(sources, folder, &|_| true, &mut found);
+    found
 }
 
 fn walk_into(
@@ -49,6 +62,13 @@ fn walk_into(
         }
     }
     Ok(())
+}
+
+/// All `--set` flags as one map.
+fn read_set(sources: &Sources, flags: &Overrides) -> Result<Node> {
+    let mut given = Stacked::empty();
+    flags.stack_on(&mut given, sources, Dialect::ATDTOOL)?;
+    Ok(given.values)
 }
 
 /// Refuses a group that is not a folder.

@@ -116,7 +116,8 @@ impl Instance {
         Node::new(Content::Str((&self.entry.type_text).into()), self.entry.type_id.origin)
     }
 
-    fn parts(&self) -> [Id; 4] {
+    /// The world, the zone, the type and the instance.
+    pub fn parts(&self) -> [Id; 4] {
         let no_zone = |span| Id { number: 0, origin: Origin::at(span) };
         let zone = self.entry.world_instance.map_or(self.deploy.zone, no_zone);
         [self.deploy.world, zone, self.entry.type_id, Id { number: self.id, ..self.entry.first }]

@@ -14,6 +14,7 @@ use crate::{File, Sources};
 pub const DEPLOY_YAML: &str = "deploy.yaml";
 const MAX_INSTANCES: i128 = 1_000_000;
 
+const TOP_KEYS: [&str; 3] = ["world_id", "zone_id", "proc_desc"];
 /// The keys for an entry's count and first id.
 const CURRENT_KEYS: [&str; 2] = ["instance_count", "start_instance_id"];
 const OLDER_KEYS: [&str; 2] = ["num", "start_ins_id"];
@@ -27,6 +28,8 @@ pub struct Deploy {
     /// Only the older dialect has these.
     pub bits: Option<AddressBits>,
     pub entries: Vec<Arc<DeployEntry>>,
+    /// The top-level keys that the file leaves out.
+    pub omitted: Vec<&'static str>,
 }
 
 #[derive(Debug)]
@@ -41,6 +44,8 @@ pub struct DeployEntry {
     /// Where `world_instance` is true, if it is.
     pub world_instance: Option<Span>,
     pub count: i128,
+    /// The key for the count, if the entry leaves it out.
+    pub omitted_count: Option<&'static str>,
     pub first: Id,
 }
 
@@ -87,7 +92,7 @@ impl Deploy {
             return Ok(None);
         }
         let top = Fields::of(&document, DEPLOY_YAML)?;
-        top.refuse_unknown(&["world_id", "zone_id", "proc_desc", ADDRESS_TEMPLATE])?;
+        top.refuse_unknown(&[&TOP_KEYS[..], &[ADDRESS_TEMPLATE]].concat())?;
         let listed = top.list("proc_desc")?.unwrap_or_default();
         let older_key =
             listed.iter().chain([&document]).flat_map(Node::entries).find(|(key, _)| {
@@ -116,6 +121,7 @@ impl Deploy {
             zone: reader.id(top, "zone_id")?,
             bits: bits.transpose()?,
             entries,
+            omitted: TOP_KEYS.into_iter().filter(|key| top.get(key).is_none()).collect(),
         }))
     }
 
@@ -150,6 +156,7 @@ impl Reader {
                 Some(key) => problem.related(key, "this key selects the older dialect"),
                 None => problem,
             })?;
+        let omitted_count = fields.get(count).is_none().then_some(count);
         let (count, type_text) =
             (self.id(fields, count)?.number.max(0), fields.text("instance_type_id")?);
         let number = match self.older {
@@ -175,6 +182,7 @@ impl Reader {
                 .flag("world_instance")?
                 .then(|| Id::of(fields, "world_instance", 0).origin.key),
             count,
+            omitted_count,
             first: self.id(fields, first)?,
         })
     }

@@ -1,11 +1,10 @@
 //! `--set` as atdtool's `template` takes it: each key starts with `global` or a chart's name.
 
 use values::merge::Rule;
-use values::{Content, Dialect, Int, IntType, Node, Origin, Problem, Result};
+use values::{Content, Int, IntType, Node, Origin, Problem, Result};
 
-use super::Deploy;
 use super::address::Id;
-use crate::overrides::Stacked;
+use super::{Deploy, read_set};
 use crate::{Overrides, Sources};
 
 #[derive(Clone, Debug)]
@@ -14,12 +13,10 @@ pub struct PrefixedSet(Node);
 impl PrefixedSet {
     /// Reads the flags, and lets `global.world_id` and `global.zone_id` replace the ids of `deploy`.
     pub fn apply(sources: &Sources, flags: &Overrides, deploy: &mut Deploy) -> Result<PrefixedSet> {
-        let mut given = Stacked::empty();
-        flags.stack_on(&mut given, sources, Dialect::ATDTOOL)?;
+        let mut given = read_set(sources, flags)?;
         let is_older = deploy.bits.is_some();
         for (key, id) in [("world_id", &mut deploy.world), ("zone_id", &mut deploy.zone)] {
-            let Some(node) = given.values.get_mut("global").and_then(|global| global.get_mut(key))
-            else {
+            let Some(node) = given.get_mut("global").and_then(|global| global.get_mut(key)) else {
                 continue;
             };
             let number = match &node.content {
@@ -42,7 +39,7 @@ impl PrefixedSet {
             }
             *id = Id { number, origin: node.origin };
         }
-        Ok(PrefixedSet(given.values))
+        Ok(PrefixedSet(given))
     }
 
     /// What one chart gets. A key under `global` replaces the chart's key of that name whole.

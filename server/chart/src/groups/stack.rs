@@ -7,10 +7,12 @@ use std::sync::Arc;
 use values::merge::{Nulls, Outcome, Rule};
 use values::{Dialect, Node, Origin, Problem, Result, Text, ValuePath};
 
-use super::{READING, check_groups, walk};
-use crate::overrides::Stacked;
+use super::{READING, check_groups, read_set, walk};
 use crate::sources::normalize;
 use crate::{Chart, Layer, LayerKind, Loading, LocalDependencies, Overrides, Sources};
+
+/// The first of these that a chart's own values have names its service files.
+pub const NAMING_KEYS: [&str; 2] = ["type_name", "func_name"];
 
 /// What all instances of one chart share in one environment.
 pub struct Stack {
@@ -89,8 +91,7 @@ impl Stack {
 /// The name of a chart's service files. Only the chart's own values can change it.
 pub fn service_name(sources: &Sources, chart: &Chart) -> Result<String> {
     let defaults = chart.values(sources)?;
-    let Some((key, node)) =
-        ["type_name", "func_name"].into_iter().find_map(|key| Some((key, defaults.get(key)?)))
+    let Some((key, node)) = NAMING_KEYS.into_iter().find_map(|key| Some((key, defaults.get(key)?)))
     else {
         return Ok(chart.metadata.name.clone());
     };
@@ -170,8 +171,7 @@ pub fn merge_values(
     groups: &[PathBuf],
     set: &Overrides,
 ) -> Result<Node> {
-    let mut given = Stacked::empty();
-    set.stack_on(&mut given, sources, Dialect::ATDTOOL)?;
+    let mut values = read_set(sources, set)?;
     let loading = Loading {
         dialect: Dialect::ATDTOOL,
         local_dependencies: LocalDependencies::WhenNotPackaged,
@@ -180,7 +180,6 @@ pub fn merge_values(
         subchart.values(sources)?;
     }
     let stack = Stack::load(sources, chart, loading, groups)?;
-    let mut values = given.values;
     values.merge_over(&stack.values, Nulls::Delete, Rule::Precedence);
     values.merge_over(&switch_modules(&values, &stack.modules).0, Nulls::Delete, Rule::Precedence);
     Ok(values)
