@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use chart::groups::{Module, Switch};
+use chart::sources::Storage;
 use chart::{Layer, LayerKind, Sources};
-use values::{Content, FileId, Node, Problem, Span, Step, Text, ValuePath};
+use values::{Content, FileId, Node, Problem, Route, Span, Step, Text, ValuePath};
 
 use super::group_of;
 use crate::edit::Edit;
@@ -163,8 +164,9 @@ fn bad_switch(sources: &Sources, name: &Text, section: &Node) -> Option<Finding>
     let help = format!("write `{}`", replacement.as_deref().unwrap_or("true` or `false"));
     let finding = BAD_SWITCH.found(Problem::at(node.origin.key, message).help(help));
     // Behind an alias the value is shared with other keys.
-    let file =
-        sources.file(node.origin.file()).filter(|_| node.origin.route == values::Route::Direct);
+    let file = sources
+        .file(node.origin.file())
+        .filter(|file| file.storage == Storage::Disk && node.origin.route == Route::Direct);
     Some(match replacement.zip(file) {
         Some((text, file)) => finding.fixed_by(
             format!("Write `{text}`"),

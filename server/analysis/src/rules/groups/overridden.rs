@@ -122,6 +122,11 @@ fn instance_keys(family: &Family, member: &Member, layer: &Layer) -> Vec<Finding
     let own = member.resolved.layers.iter().filter(|own| own.kind == LayerKind::Instance);
     let judge = |(key, given): &(values::Text, Node)| {
         let node = layer.values.get(key).filter(|node| !node.is_null())?;
+        let printed = |node| template::print::to_text(&Value::thaw(node, None)).ok();
+        // Unlike the instance's id, the type's is the same for all instances of an entry.
+        if key == "type_id" && printed(node) == printed(given) {
+            return None;
+        }
         // Releases get no such keys, and in a chart's own values they show what it expects.
         let serves_a_release = family.members.iter().any(|other| {
             other.resolved.target.instance().is_none()

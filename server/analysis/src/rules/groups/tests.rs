@@ -43,6 +43,17 @@ fn a_chart_may_switch_a_module_on_but_a_later_group_then_cannot_switch_it_off() 
 }
 
 #[test]
+fn a_type_id_that_agrees_with_deploy_yaml_is_harmless() {
+    let rule = &overridden::INSTANCE_KEY;
+    check(rule, "-- charts/lobby/values.yaml\ntype_id: 11", &[]);
+    check(
+        rule,
+        "-- charts/lobby/values.yaml\ntype_id: 12",
+        &["charts/lobby/values.yaml:1 instances take `type_id` from deploy.yaml instead"],
+    );
+}
+
+#[test]
 fn func_name_names_the_service_file_too() {
     check(
         &stray_files::UNREAD,
@@ -125,7 +136,7 @@ fn a_set_address_is_shared_by_all_instances() {
     check(
         &deploy::COLLISION,
         "-- values/default/deploy.yaml\nproc_desc: [{chart_name: lobby, instance_type_id: 1, instance_count: 2}]\n-- helm-layers.yaml\nenvironments:\n  default:\n    groups: [values/default]\n    set: {bus_addr: a}",
-        &["helm-layers.yaml:4 this gives every instance the same `bus_addr`"],
+        &["helm-layers.yaml:4 this gives every instance the same `bus_addr` (lobby)"],
     );
 }
 
