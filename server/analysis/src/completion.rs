@@ -1,7 +1,7 @@
 //! Completion, in templates and in every kind of YAML file that we read.
 
 mod in_template;
-mod in_yaml;
+pub(crate) mod in_yaml;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +16,7 @@ pub(crate) use in_template::Typed;
 use crate::explain::explain;
 use crate::hover::markdown;
 use crate::usage::{Role, role};
-use crate::{Snapshot, documentation, show};
+use crate::{Snapshot, documentation, fields, show};
 
 pub struct Completion {
     pub label: String,
@@ -54,13 +54,18 @@ pub fn completions(snapshot: &Snapshot, path: &Path, offset: usize) -> Vec<Compl
         Role::Other => Vec::new(),
         _ => in_yaml::completions(snapshot, path, &file, offset),
     };
+    found.extend(fields::completions(snapshot, path, &file, offset));
     let mut seen = std::collections::HashSet::new();
     found.retain(|completion| seen.insert(completion.label.clone()));
     found
 }
 
 impl Completion {
-    fn new(kind: CompletionKind, label: impl ToString, range: &Range<usize>) -> Completion {
+    pub(crate) fn new(
+        kind: CompletionKind,
+        label: impl ToString,
+        range: &Range<usize>,
+    ) -> Completion {
         let label = label.to_string();
         Completion {
             text: label.clone(),

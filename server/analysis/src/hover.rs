@@ -20,7 +20,7 @@ use crate::explain::Sentence;
 use crate::mend::mended;
 use crate::schema::Schema;
 use crate::symbol::{Symbol, symbol_at};
-use crate::{Snapshot, definition};
+use crate::{Snapshot, definition, fields};
 
 pub struct Hover {
     pub span: Option<Span>,
@@ -33,11 +33,21 @@ pub fn hover(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<Hover> {
     let described = |key: &ValuePath| {
         Schema::of_file(sources, path)?.description(key).map(|text| markdown::prose(&text))
     };
-    let (span, mut blocks) = match symbol_at(snapshot, path, offset).transpose()? {
+    let Some(symbol) = symbol_at(snapshot, path, offset).transpose() else {
+        let (span, blocks) = fields::hover(snapshot, path, offset)?;
+        return Some(Hover { span: Some(span), markdown: blocks.join("\n\n") });
+    };
+    let (span, mut blocks) = match symbol {
         Ok(Symbol::Function(span, function)) => {
             return Some(Hover { span: Some(span), markdown: of_function(function) });
         }
-        Ok(Symbol::Key { span, homes }) => (Some(span), key::in_layer(snapshot, span, &homes)),
+        Ok(Symbol::Key { span, homes }) => {
+            let as_field = fields::hover(snapshot, path, offset).map(|(_, blocks)| blocks);
+            (
+                Some(span),
+                [key::in_layer(snapshot, span, &homes), as_field.unwrap_or_default()].concat(),
+            )
+        }
         Ok(Symbol::Read(read)) => (Some(read.read.span), read::in_template(snapshot, &read)),
         Ok(Symbol::Define(name, setting)) => {
             (Some(name.span), define::of_name(sources, &name, &setting))

@@ -11,6 +11,7 @@ mod diagnostics;
 mod documentation;
 mod edit;
 pub mod explain;
+mod fields;
 mod flow;
 #[cfg(test)]
 mod half_typed;
@@ -20,6 +21,7 @@ mod layout;
 mod lenses;
 pub mod manifests;
 mod mend;
+mod nodes;
 mod outline;
 mod preview;
 mod references;

@@ -32,3 +32,11 @@ fn is_set(node: &Node, key: &str) -> bool {
 pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
+
+mod nodes;
+mod pods;
+pub mod tolerations;
+
+pub use nodes::{ClusterNode, Taint};
+pub use pods::PodSpec;
+pub use tolerations::Toleration;

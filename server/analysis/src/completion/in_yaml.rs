@@ -19,14 +19,14 @@ use crate::symbol::{Home, homes};
 use crate::{Snapshot, show};
 
 /// What is being typed.
-struct Cursor {
+pub struct Cursor {
     /// The map that gets a key, or the key that gets a value.
-    path: ValuePath,
-    wants_value: bool,
-    range: Range<usize>,
+    pub path: ValuePath,
+    pub wants_value: bool,
+    pub range: Range<usize>,
     /// The keys that the map already has.
-    taken: Vec<Step>,
-    has_colon: bool,
+    pub taken: Vec<Step>,
+    pub has_colon: bool,
 }
 
 pub fn completions(
@@ -87,7 +87,7 @@ pub fn completions(
 }
 
 impl Cursor {
-    fn at(file: &File, offset: usize) -> Option<Cursor> {
+    pub fn at(file: &File, offset: usize) -> Option<Cursor> {
         let text = file.text();
         let line = file.lines().range(file.lines().number_of(offset));
         let offset = offset.min(line.end);

@@ -38,7 +38,7 @@ pub enum Storage {
 }
 
 impl File {
-    pub(super) fn new(id: FileId, path: PathBuf, storage: Storage, bytes: Text) -> File {
+    pub fn new(id: FileId, path: PathBuf, storage: Storage, bytes: Text) -> File {
         File {
             id,
             path,
