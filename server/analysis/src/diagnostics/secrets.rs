@@ -15,6 +15,8 @@ use crate::usage;
 
 /// A shorter text is hidden only where it stands alone, since it may be part of any word.
 const DISTINCTIVE_LENGTH: usize = 8;
+/// A shorter one, such as a `1` among a Secret's settings, is hidden only where its line is marked.
+const TELLING_LENGTH: usize = 4;
 
 #[derive(Default)]
 pub struct Secrets {
@@ -97,6 +99,7 @@ impl Secrets {
             .collect();
 
         let mut texts: Vec<&String> = self.texts.iter().collect();
+        texts.retain(|text| text.len() >= TELLING_LENGTH || !diagnostic.hidden.is_empty());
         texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
         let labels = problem.related.iter_mut().map(|(_, label)| label);
         let title = diagnostic.fix.iter_mut().map(|fix| &mut fix.title);

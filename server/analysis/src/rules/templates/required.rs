@@ -42,9 +42,8 @@ pub fn finding(family: &Family, member: &Member, problem: &Problem) -> Finding {
         format!("no layer sets {subject}, so it must be given at deploy time"),
     );
     let key = key.map_or("KEY".into(), |key| key.to_string());
-    let name = &target.environment.name;
     UNSET.found(problem.note(own_words.trim()).help(format!(
-        "to check with a value, add `environments: {{{name}: {{set: {{{key}: VALUE}}}}}}` to helm-layers.yaml"
+        "to check with a value, add `set: {{{key}: VALUE}}` to an entry of `environments` in helm-layers.yaml"
     )))
 }
 
