@@ -4,6 +4,7 @@
 mod actions;
 pub mod blame;
 mod choices;
+pub mod cluster;
 mod completion;
 mod definition;
 pub mod destinations;

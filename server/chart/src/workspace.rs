@@ -12,7 +12,7 @@ use values::{Problem, Result};
 
 pub use config::{CONFIG_FILE, Config, SCHEMA as CONFIG_SCHEMA, Severity};
 pub use group_sets::GroupSet;
-pub use scan::has_instance_templates;
+pub use scan::{has_instance_templates, scan};
 
 use crate::groups::{Deploy, Instance};
 use crate::sources::normalize;

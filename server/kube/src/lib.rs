@@ -1,11 +1,17 @@
 //! What a Kubernetes API server accepts, known offline. It knows nothing of charts.
 
 mod crd;
+mod fault;
+mod fields;
+mod names;
 mod openapi;
 mod schema;
 mod schemas;
+mod served;
 
 pub use crd::Crd;
+pub use fault::{Fault, Flaw};
+pub use openapi::minor_of;
 pub use schema::{Schema, Type};
 pub use schemas::Schemas;
 

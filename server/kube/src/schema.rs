@@ -135,7 +135,7 @@ impl<'a> Schema<'a> {
 
     pub fn expects(self) -> Type {
         match text_at(self.node, "type") {
-            _ if self.short_name() == "Quantity" => Type::Quantity,
+            _ if self.is_native() && self.short_name() == "Quantity" => Type::Quantity,
             _ if self.format() == "int-or-string" && !self.is_from_crd => Type::IntOrString,
             _ if is_set(self.node, "x-kubernetes-int-or-string") => Type::IntOrString,
             // The document calls it an object, but the server takes anything.
@@ -172,6 +172,16 @@ impl<'a> Schema<'a> {
 
     pub fn is_metadata(self) -> bool {
         self.definition == OBJECT_META
+    }
+
+    /// Whether it is a definition of Kubernetes itself. A saved document has those of CRDs too.
+    pub(crate) fn is_native(self) -> bool {
+        let package =
+            self.definition.strip_prefix("io.k8s.").and_then(|rest| rest.split('.').next());
+        matches!(
+            package,
+            Some("api" | "apimachinery" | "apiextensions-apiserver" | "kube-aggregator")
+        )
     }
 
     pub(crate) fn format(self) -> &'a str {

@@ -34,6 +34,11 @@ impl Schemas {
         self.crds.iter().find(|crd| crd.group == group && crd.kind == kind)
     }
 
+    /// Whether the OpenAPI document has the group, so that it takes no CRD.
+    pub fn has_group_built_in(&self, group: &str) -> bool {
+        self.openapi.kinds.keys().any(|(api_version, _)| group_of(api_version) == group)
+    }
+
     /// The 34 of Kubernetes 1.34.
     pub fn minor(&self) -> Option<u64> {
         self.openapi.minor

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use values::formats::yaml;
 use values::{Dialect, Result};
 
-pub use framing::{Framing, Section, print, sections};
+pub use framing::{Framing, Section, crds, print, sections};
 pub use invalid::in_instance_file;
 pub use secret::secret_data;
 

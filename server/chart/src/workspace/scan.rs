@@ -18,6 +18,8 @@ pub struct Found {
     pub deploy_files: Vec<PathBuf>,
     /// Folders named `default` with both `global.yaml` and `modules/`.
     pub default_groups: Vec<PathBuf>,
+    /// The YAML files outside charts.
+    pub yaml_files: Vec<PathBuf>,
 }
 
 impl Found {
@@ -25,6 +27,7 @@ impl Found {
         self.charts.extend(other.charts);
         self.deploy_files.extend(other.deploy_files);
         self.default_groups.extend(other.default_groups);
+        self.yaml_files.extend(other.yaml_files);
     }
 }
 
@@ -59,9 +62,10 @@ fn visit(sources: &Sources, folder: &Path, ignores: &mut Vec<Gitignore>, found: 
     if has(".gitignore", EntryKind::File) {
         ignores.extend(read_ignore(sources, folder, &folder.join(".gitignore")));
     }
-    for entry in entries.iter().filter(|entry| {
-        (entry.kind == EntryKind::Folder && entry.name != ".git") || entry.name == DEPLOY_YAML
-    }) {
+    for entry in entries
+        .iter()
+        .filter(|entry| (entry.kind == EntryKind::Folder && entry.name != ".git") || is_yaml(entry))
+    {
         let path = folder.join(&entry.name);
         let verdicts = ignores
             .iter()
@@ -79,11 +83,20 @@ fn visit(sources: &Sources, folder: &Path, ignores: &mut Vec<Gitignore>, found: 
             EntryKind::Folder if !entry.is_link || is_chart(sources, &path) => {
                 visit(sources, &path, ignores, found)
             }
-            EntryKind::File if lists_processes(sources, &path) => found.deploy_files.push(path),
+            EntryKind::File if entry.name == DEPLOY_YAML && lists_processes(sources, &path) => {
+                found.deploy_files.push(path)
+            }
+            EntryKind::File => found.yaml_files.push(path),
             _ => {}
         }
     }
     ignores.truncate(outer_ignores);
+}
+
+fn is_yaml(entry: &Entry) -> bool {
+    Path::new(&entry.name)
+        .extension()
+        .is_some_and(|extension| extension == "yaml" || extension == "yml")
 }
 
 /// Goes by the text, so that the answer holds while the file is half-typed.

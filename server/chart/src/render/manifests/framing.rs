@@ -77,7 +77,7 @@ pub fn sections(
     Ok(sections)
 }
 
-fn crds(tree: &Tree) -> Vec<(String, &crate::ChartFile)> {
+pub fn crds(tree: &Tree) -> Vec<(String, &crate::ChartFile)> {
     let is_crd = |name: &str| {
         let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
         name.starts_with("crds/") && matches!(extension.as_str(), "yaml" | "yml" | "json")

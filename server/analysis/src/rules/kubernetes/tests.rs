@@ -1,0 +1,86 @@
+use super::*;
+use crate::rules::testing::{findings, fixed};
+
+const WIDGET: &str = "-- app/templates/a.yaml
+{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, size: big}
+";
+const CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer}}}}
+";
+
+fn example(rule: &Rule) -> String {
+    rule.example.replace("$0", "")
+}
+
+#[test]
+fn a_crd_counts_wherever_it_is_and_without_one_nothing_is_said() {
+    assert_eq!(findings(&WRONG_TYPE, WIDGET), [""; 0]);
+    assert_eq!(findings(&UNSERVED_KIND, WIDGET), [""; 0]);
+    for place in [
+        "app/crds/w.yaml",
+        "app/templates/w.yaml",
+        "charts/lobby/crds/w.yaml",
+        "operator/w.yml",
+        "helm-layers.yaml\ncrds: [saved]\n-- .gitignore\nsaved\n-- saved/w.yaml",
+    ] {
+        assert_eq!(
+            findings(&WRONG_TYPE, &format!("{WIDGET}-- {place}\n# Widgets\n---\n{CRD}")),
+            ["app/templates/a.yaml:1 `size` must be a whole number, not text"],
+            "{place}"
+        );
+    }
+}
+
+#[test]
+fn a_removed_api_is_reported_only_where_the_cluster_is_new_enough() {
+    let on =
+        |version| format!("-- helm-layers.yaml\nkubeVersion: {version}\n{}", example(&REMOVED_API));
+    assert_eq!(findings(&REMOVED_API, &on("v1.24.9")), [""; 0]);
+    assert_eq!(findings(&UNSERVED_KIND, &on("v1.24.9")), [""; 0]);
+    assert_eq!(findings(&REMOVED_API, &on("v1.25.0")).len(), 1);
+}
+
+#[test]
+fn only_a_newer_cluster_casts_doubt_on_an_unknown_field() {
+    let text = b"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, extra: 1}";
+    let manifest = values::formats::yaml::read_rendered(text).unwrap();
+    let schemas = kube::Schemas::built_in();
+    let own = schemas.minor().unwrap();
+    let is_doubted = |minor| schemas.faults(&manifest, minor)[0].doubt.is_some();
+    assert_eq!([own - 1, own, own + 1].map(is_doubted), [false, false, true]);
+}
+
+#[test]
+fn a_saved_document_takes_the_place_of_the_built_in_one() {
+    let files = r#"-- helm-layers.yaml
+openapi: saved.json
+-- saved.json
+{"definitions": {"com.example.v1.Widget": {"properties": {"size": {"type": "integer"}},
+  "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "Widget"}]}}}
+"#;
+    assert_eq!(findings(&WRONG_TYPE, &format!("{files}{WIDGET}")).len(), 1);
+}
+
+#[test]
+fn a_slip_is_respelt_in_the_values() {
+    assert!(fixed(&UNKNOWN_FIELD, &example(&UNKNOWN_FIELD)).unwrap().contains("targetPort: 8080"));
+}
+
+#[test]
+fn the_data_of_a_secret_is_not_repeated() {
+    let secret = "-- app/templates/a.yaml
+{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {password: hunter2}}";
+    assert_eq!(
+        findings(&WRONG_TYPE, secret),
+        ["app/templates/a.yaml:1 `password` must be base64 text"]
+    );
+}
