@@ -15,10 +15,10 @@ pub use hover::hover;
 use kube::{Schema, Schemas};
 use values::ValuePath;
 
-use crate::Snapshot;
 use crate::hover::markdown;
 use crate::preview::target_for;
 use crate::usage::{Role, role};
+use crate::{Snapshot, cluster};
 
 /// A file that many charts share lands alike in most of them, and each costs a render.
 const MAX_RELEASES: usize = 3;
@@ -31,8 +31,8 @@ struct Field {
 }
 
 impl Field {
-    fn schemas(&self, _snapshot: &Snapshot, _target: &Target) -> Schemas {
-        Schemas::built_in()
+    fn schemas(&self, snapshot: &Snapshot, target: &Target) -> Schemas {
+        cluster::schemas(snapshot, target, &[&self.api_version])
     }
 
     fn schema<'a>(&self, schemas: &'a Schemas) -> Option<Schema<'a>> {

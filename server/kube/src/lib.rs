@@ -4,16 +4,22 @@ mod crd;
 mod fault;
 mod fields;
 mod names;
+mod nodes;
 mod openapi;
+mod pods;
 mod schema;
 mod schemas;
 mod served;
+pub mod tolerations;
 
 pub use crd::Crd;
 pub use fault::{Fault, Flaw};
+pub use nodes::{ClusterNode, Taint};
 pub use openapi::minor_of;
+pub use pods::PodSpec;
 pub use schema::{Schema, Type};
 pub use schemas::Schemas;
+pub use tolerations::Toleration;
 
 use values::Node;
 
@@ -38,11 +44,3 @@ fn is_set(node: &Node, key: &str) -> bool {
 pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
-
-mod nodes;
-mod pods;
-pub mod tolerations;
-
-pub use nodes::{ClusterNode, Taint};
-pub use pods::PodSpec;
-pub use tolerations::Toleration;

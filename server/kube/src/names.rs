@@ -5,7 +5,7 @@ use values::{Node, Step, ValuePath};
 use crate::{Crd, Fault, Flaw, Schema, Schemas, as_str, group_of, is_set, text_at};
 
 #[derive(Clone, Copy)]
-enum Form {
+pub enum Form {
     /// With its greatest length.
     Subdomain(usize),
     DnsLabel,
@@ -47,7 +47,7 @@ impl Form {
         }
     }
 
-    fn fits(self, text: &str) -> bool {
+    pub fn fits(self, text: &str) -> bool {
         let is_word = |text: &str, inner: &str| {
             let is_edge = |character: char| character.is_ascii_alphanumeric();
             text.starts_with(is_edge)

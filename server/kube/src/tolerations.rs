@@ -2,6 +2,7 @@
 
 use values::{Content, Node};
 
+use crate::names::Form;
 use crate::nodes::Taint;
 use crate::{PodSpec, as_str, is_set, list_at};
 
@@ -113,7 +114,7 @@ impl<'a> Toleration<'a> {
         let is_effect = self.effect.is_empty() || EFFECTS.contains(&self.effect);
         let of_operator = match self.operator {
             "" | "Equal" | "Lt" | "Gt" if self.key.is_empty() => Some(Flaw::EmptyKeyWithoutExists),
-            "" | "Equal" => (!is_label_value(self.value)).then_some(Flaw::Value),
+            "" | "Equal" => (!Form::LabelValue.fits(self.value)).then_some(Flaw::Value),
             "Exists" => (!self.value.is_empty()).then_some(Flaw::ValueWithExists),
             "Lt" | "Gt" => Some(Flaw::Comparison),
             _ => Some(Flaw::Operator),
@@ -123,7 +124,7 @@ impl<'a> Toleration<'a> {
                 .then_some(Flaw::SecondsWithoutNoExecute),
             false => Some(Flaw::Effect),
         };
-        let of_key = (!self.key.is_empty() && !is_label_key(self.key)).then_some(Flaw::Key);
+        let of_key = (!self.key.is_empty() && !Form::LabelKey.fits(self.key)).then_some(Flaw::Key);
         [of_key, of_operator, of_effect].into_iter().flatten().collect()
     }
 }
@@ -143,17 +144,4 @@ impl Flaw {
             Flaw::SecondsWithoutNoExecute => "`tolerationSeconds` needs `effect: NoExecute`",
         }
     }
-}
-
-fn is_label_value(text: &str) -> bool {
-    let is_edge = |character: char| character.is_ascii_alphanumeric();
-    let is_word = text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-        && text.chars().all(|it| is_edge(it) || "-_.".contains(it));
-    text.is_empty() || (is_word && text.len() <= 63)
-}
-
-fn is_label_key(text: &str) -> bool {
-    let name = text.split_once('/').map_or(text, |(_, name)| name);
-    !name.is_empty() && is_label_value(name)
 }

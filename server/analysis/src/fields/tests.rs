@@ -173,3 +173,35 @@ fn a_toleration_lists_the_nodes_that_it_opens() {
     check_says(&format!("{nodes}{VALUES}tolerations:\n- k$0ey: gpu"), &[table]);
     check_says(&format!("{nodes}{VALUES}tolerations:\n- k$0ey: c"), &["No saved node has such"]);
 }
+
+#[test]
+fn a_custom_resource_has_the_fields_of_its_crd() {
+    let files = "-- app/crds/widget.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: acme.io
+  names: {kind: Widget}
+  versions:
+  - name: v1
+    served: true
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              colour: {type: string, enum: [red, blue], description: 'See [this](x).'}
+-- app/templates/a.yaml
+apiVersion: acme.io/v1
+kind: Widget
+spec:
+";
+    check_offers(&format!("{files}  $0"), &["colour: "], &[]);
+    check_offers(&format!("{files}  colour: $0"), &["red", "blue"], &[]);
+    let from_values = format!("{files}  {{{{- toYaml .Values.widget | nindent 2 }}}}\n{VALUES}");
+    check_offers(&format!("{from_values}widget:\n  $0"), &["colour: "], &[]);
+    check_says(
+        &format!("{from_values}widget:\n  col$0our: red"),
+        &[r"See \[this\](x).", "One of `red` and `blue`."],
+    );
+}
