@@ -5,6 +5,7 @@ mod duplicates;
 #[cfg(test)]
 mod tests;
 
+use bstr::ByteSlice;
 use chart::sources::Storage;
 use declarations::*;
 use kube::{Fault, Flaw};
@@ -105,7 +106,11 @@ fn finding(family: &Family, manifest: &Node, fault: Fault, mut problem: Problem)
     };
     let meant = written.and_then(|text| template::closest(&text.lossy(), &fault.candidates));
     problem.help = fault.help.or(meant.map(|meant| format!("did you mean `{meant}`?")));
-    let severity = if fault.doubt.is_some() { Severity::Warning } else { Severity::Error };
+    let mut severity = if fault.doubt.is_some() { Severity::Warning } else { Severity::Error };
+    if fault.flaw == Flaw::Removed && asks_the_cluster(family, &problem) {
+        severity = Severity::Hint;
+        problem = problem.note("the template looks at `.Capabilities.APIVersions`, so on a cluster it may choose another");
+    }
     problem.notes.extend(fault.doubt);
 
     // It is safe to respell only what is written as such at the place.
@@ -123,4 +128,11 @@ fn finding(family: &Family, manifest: &Node, fault: Fault, mut problem: Problem)
         Some(edit) => finding.fixed_by(format!("Change to `{}`", edit.text), vec![edit]),
         None => finding,
     }
+}
+
+/// Offline, Helm's list of API versions lacks some that clusters have, and has some that are gone.
+fn asks_the_cluster(family: &Family, problem: &Problem) -> bool {
+    let places = problem.span.iter().chain(problem.related.iter().map(|(span, _)| span));
+    let mut files = places.filter_map(|span| family.sources.file(span.file));
+    files.any(|file| file.text().contains_str(".APIVersions"))
 }

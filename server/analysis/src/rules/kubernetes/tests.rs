@@ -1,5 +1,7 @@
 use super::*;
+use crate::rules::EXAMPLE_BASE;
 use crate::rules::testing::{findings, fixed};
+use crate::testing::Project;
 
 const WIDGET: &str = "-- app/templates/a.yaml
 {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, size: big}
@@ -83,4 +85,18 @@ fn the_data_of_a_secret_is_not_repeated() {
         findings(&WRONG_TYPE, secret),
         ["app/templates/a.yaml:1 `password` must be base64 text"]
     );
+}
+
+#[test]
+fn a_removed_api_is_only_a_hint_where_the_template_asks_the_cluster() {
+    let severity = |condition: &str| {
+        let project = Project::new(EXAMPLE_BASE).edited(&format!(
+            "-- app/templates/a.yaml\n{{{{ if {condition} }}}}\napiVersion: batch/v1beta1\nkind: CronJob\n{{{{ end }}}}"
+        ));
+        let open = [project.path("app/Chart.yaml")];
+        let found = crate::diagnostics(&project.snapshot, &Default::default(), &open);
+        found.iter().find(|it| *it.rule == REMOVED_API).map(|it| it.severity)
+    };
+    assert_eq!(severity("true"), Some(Severity::Error));
+    assert_eq!(severity(r#"not (.Capabilities.APIVersions.Has "a/v1")"#), Some(Severity::Hint));
 }
