@@ -80,7 +80,9 @@ fn in_release(family: &Family, member: &Member) -> Vec<Finding> {
     });
     // A guessed environment may be only one of several files that are meant to go together.
     if target.environment.is_guess {
-        found = found.into_iter().map(|finding| finding.at_most(Severity::Warning)).collect();
+        for finding in found.iter_mut().filter(|finding| finding.at_most == Severity::Error) {
+            finding.at_most = Severity::Warning;
+        }
     }
     found
 }
