@@ -75,6 +75,16 @@ fn a_rename_leaves_every_preview_as_it_was() {
 }
 
 #[test]
+fn a_byte_order_mark_counts_only_where_the_client_has_one() {
+    let mut editor = modern();
+    let (uri, text) = (editor.uri(GLOBAL), format!("\u{feff}{}", editor.repository.read(GLOBAL)));
+    editor.repository.write(GLOBAL, &text);
+    assert_eq!(editor.client.at("textDocument/prepareRename", &uri, (0, 6))["end"]["character"], 6);
+    editor.client.open(&uri, &text);
+    assert_eq!(editor.client.at("textDocument/prepareRename", &uri, (0, 7))["end"]["character"], 7);
+}
+
+#[test]
 fn a_rename_that_is_not_safe_says_where() {
     let mut editor = modern();
     assert_has(

@@ -19,7 +19,9 @@ pub fn path(uri: &Uri) -> Option<PathBuf> {
 
 pub fn offset(view: &View, at: &TextDocumentPositionParams) -> Option<(PathBuf, usize)> {
     let path = path(&at.text_document.uri)?;
-    let offset = view.encoding.offset(view.snapshot.sources.read(&path).ok()?.lines(), at.position);
+    let mut position = at.position;
+    position.character = position.character.saturating_sub(view.mark_width(&path, position.line));
+    let offset = view.encoding.offset(view.snapshot.sources.read(&path).ok()?.lines(), position);
     Some((path, offset))
 }
 

@@ -30,7 +30,7 @@ impl Encoding {
         }
     }
 
-    fn width(self, character: char) -> u32 {
+    pub fn width(self, character: char) -> u32 {
         match self {
             Encoding::Utf8 => character.len_utf8() as u32,
             Encoding::Utf16 => character.len_utf16() as u32,

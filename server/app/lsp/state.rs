@@ -30,6 +30,18 @@ pub struct State {
     pub is_shut_down: bool,
 }
 
+impl View {
+    /// The columns that a byte order mark takes on `line`, if the client left one in the text. A file has none.
+    pub fn mark_width(&self, path: &Path, line: u32) -> u32 {
+        let has_mark = line == 0
+            && self
+                .documents
+                .get(path)
+                .is_some_and(|document| document.text.starts_with("\u{feff}".as_bytes()));
+        if has_mark { self.encoding.width('\u{feff}') } else { 0 }
+    }
+}
+
 impl State {
     pub fn apply(&mut self, changes: impl IntoIterator<Item = Change>) {
         self.view.snapshot.sources = self.view.snapshot.sources.updated(changes);

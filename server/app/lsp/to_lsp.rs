@@ -5,7 +5,7 @@ use std::path::Path;
 
 use chart::File;
 use chart::sources::Storage;
-use tower_lsp_server::gen_lsp_types::{self as lsp, Location, Range, Uri};
+use tower_lsp_server::gen_lsp_types::{self as lsp, Location, Position, Range, Uri};
 use values::Span;
 
 use super::state::View;
@@ -33,8 +33,11 @@ pub fn file_uri(view: &View, file: &File) -> Option<Uri> {
 
 pub fn range(view: &View, span: Span) -> Option<Range> {
     let file = view.snapshot.sources.file(span.file)?;
-    let [start, end] =
-        [span.start, span.end].map(|offset| view.encoding.position(file.lines(), offset as usize));
+    let [start, end] = [span.start, span.end]
+        .map(|offset| view.encoding.position(file.lines(), offset as usize))
+        .map(|Position { line, character }| {
+            Position::new(line, character + view.mark_width(&file.path, line))
+        });
     Some(Range::new(start, end))
 }
 
