@@ -54,7 +54,7 @@ pub fn completions(snapshot: &Snapshot, path: &Path, offset: usize) -> Vec<Compl
         Role::Other => Vec::new(),
         _ => in_yaml::completions(snapshot, path, &file, offset),
     };
-    found.extend(fields::completions(snapshot, path, &file, offset));
+    found.extend(snapshot.briefly(|snapshot| fields::completions(snapshot, path, &file, offset)));
     let mut seen = std::collections::HashSet::new();
     found.retain(|completion| seen.insert(completion.label.clone()));
     found

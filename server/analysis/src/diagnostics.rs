@@ -286,10 +286,14 @@ mod tests {
     use crate::LastGood;
     use crate::testing::{GAME, Project};
 
+    /// Mends the mistakes that other tests need.
+    const SOUND: &str = "-- charts/lobby/values.yaml\nport: 7000\n-- values/default/modules/cache.yaml\nenabled: true\n\
+    -- charts/lobby/templates/map.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: p{{ .Values.port }}}}\n";
+
     /// Opens the files that `changes` lists, and gives each diagnostic's place and first line.
     #[track_caller]
     fn check(changes: &str, expected: &[&str]) {
-        let project = Project::new(GAME).edited(changes);
+        let project = Project::new(GAME).edited(SOUND).edited(changes);
         let open: Vec<_> = changes
             .lines()
             .filter_map(|line| Some(project.path(line.strip_prefix("-- ")?)))
@@ -308,7 +312,7 @@ mod tests {
 
     #[test]
     fn a_sound_workspace_has_none() {
-        check(GAME, &[]);
+        check(&format!("{GAME}{SOUND}"), &[]);
     }
 
     #[test]
@@ -325,7 +329,7 @@ mod tests {
     #[test]
     fn an_edit_to_a_layer_marks_the_template_that_it_breaks() {
         check(
-            "-- values/default/global.yaml\n{}\n",
+            "-- values/default/global.yaml\n{}\n-- charts/lobby/values.yaml\nport: 1\nlog: {level: info}\n",
             &[
                 "Error charts/robot/robot.ini.tpl:1 cannot read `.Values.log.level`, because `.Values.log` is not set",
             ],
@@ -335,8 +339,8 @@ mod tests {
     #[test]
     fn a_misspelt_chart_name_is_marked() {
         check(
-            "-- values/default/deploy.yaml\nproc_desc:\n- {chart_name: lobby, instance_type_id: 1, instance_count: 1}\n- {chart_name: robo, instance_type_id: 2, instance_count: 1}\n",
-            &["Error values/default/deploy.yaml:3 there is no chart named `robo`"],
+            "-- values/default/deploy.yaml\nworld_id: 1\nzone_id: 1\nproc_desc:\n- {chart_name: lobby, instance_type_id: 1, instance_count: 1}\n- {chart_name: robo, instance_type_id: 2, instance_count: 1}\n",
+            &["Error values/default/deploy.yaml:5 there is no chart named `robo`"],
         );
     }
 

@@ -42,7 +42,9 @@ pub fn hover(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<Hover> {
             return Some(Hover { span: Some(span), markdown: of_function(function) });
         }
         Ok(Symbol::Key { span, homes }) => {
-            let as_field = fields::hover(snapshot, path, offset).map(|(_, blocks)| blocks);
+            let as_field = snapshot
+                .briefly(|snapshot| fields::hover(snapshot, path, offset))
+                .map(|(_, blocks)| blocks);
             (
                 Some(span),
                 [key::in_layer(snapshot, span, &homes), as_field.unwrap_or_default()].concat(),

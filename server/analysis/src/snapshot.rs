@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use chart::render::{Observer, Rendered};
 use chart::workspace::{CONFIG_FILE, has_instance_templates, root_for};
@@ -179,6 +181,20 @@ impl Snapshot {
             },
         );
         result.unwrap_or_else(|| Err("the request was cancelled".into()))
+    }
+
+    /// For a part that an answer can do without. Its renders are cancelled before a person would wait.
+    pub(crate) fn briefly<T>(&self, work: impl FnOnce(&Snapshot) -> T) -> T {
+        const PATIENCE: Duration = Duration::from_millis(500);
+        let hurried = Snapshot { cancelled: Arc::default(), ..self.clone() };
+        let (cancelled, (_working, done)) = (hurried.cancelled.clone(), mpsc::channel::<()>());
+        std::thread::spawn(move || {
+            cancelled.store(
+                done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout),
+                Ordering::Relaxed,
+            )
+        });
+        work(&hurried)
     }
 
     pub fn is_cancelled(&self) -> bool {
