@@ -353,6 +353,17 @@ mod tests {
     }
 
     #[test]
+    fn a_value_for_deploy_time_hides_no_invalid_manifest() {
+        check(
+            "-- web/Chart.yaml\n{apiVersion: v2, name: web, version: 1.0.0}\n-- web/templates/a.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ required \"name\" .Values.name }}\nimmutable: 3\n",
+            &[
+                "Info web/templates/a.yaml:4 no layer sets the required `name`, so it must be given at deploy time",
+                "Error web/templates/a.yaml:5 `immutable` must be a boolean, not a number",
+            ],
+        );
+    }
+
+    #[test]
     fn files_that_no_chart_reads_stay_quiet() {
         check(
             "-- docs/templates/page.yaml\n{{ if\n-- helmfile.yaml.gotmpl\n{{ env 1 }}\n-- ci/deploy.yaml\nsteps: [\n",

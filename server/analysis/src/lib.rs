@@ -28,6 +28,7 @@ mod preview;
 mod references;
 mod rename;
 pub mod rules;
+mod salvage;
 mod schema;
 pub mod show;
 mod sightings;

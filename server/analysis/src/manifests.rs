@@ -11,10 +11,9 @@ use template::source_map::{Source, SourceMap};
 use values::formats::yaml;
 use values::{FileId, Node, Problem, Span, Step, ValuePath};
 
-use crate::blame::traced;
 use crate::definition::winner;
 use crate::symbol::{LENIENT, key_at};
-use crate::{Snapshot, show};
+use crate::{Snapshot, salvage, show};
 
 pub struct Manifest {
     /// Its spans count from `start`. Every number is a float, as in JSON.
@@ -48,7 +47,7 @@ pub fn manifests(snapshot: &Snapshot, target: &Target) -> Arc<Vec<Manifest>> {
     let parsed = snapshot.per_target(target, "manifests", |sources, _, _| {
         // Through these sources, the result depends on all that the render read.
         let through = Snapshot { sources: sources.clone(), ..snapshot.clone() };
-        parse(&through.render(target).unwrap_or_default())
+        parse(&salvage::rendered(&through, target))
     });
     parsed.unwrap_or_default()
 }
@@ -147,7 +146,7 @@ impl Manifest {
         let Some(node) = self.node.at(field) else {
             return self.author(snapshot, target, field.split_last()?.1, Part::Missing);
         };
-        let traced = traced(snapshot, target).ok()?;
+        let traced = salvage::traced(snapshot, target);
         let text = &traced.rendered.outputs.get(self.output)?.text;
         let map = traced.map(&snapshot.sources, self.output);
         let in_output = |span: Span| {

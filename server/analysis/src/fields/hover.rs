@@ -9,13 +9,13 @@ use values::{FileId, Node, Span, Step, ValuePath};
 
 use super::completion::{PROBE, landings, with_probe};
 use super::{Field, described, outline, releases, toleration};
-use crate::blame::{concerning, traced};
+use crate::blame::concerning;
 use crate::hover::markdown;
 use crate::layout::Layout;
 use crate::manifests::{Manifest, Part, manifests};
 use crate::symbol::{LENIENT, key_at};
 use crate::usage::role;
-use crate::{Snapshot, show};
+use crate::{Snapshot, salvage, show};
 
 /// The place that is described, and blocks of Markdown.
 pub fn hover(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<(Span, Vec<String>)> {
@@ -55,7 +55,7 @@ impl Hovered<'_> {
 
     /// The text at the cursor, where the render first copied it to.
     fn as_rendered(&self) -> Option<Vec<String>> {
-        let traced = traced(self.snapshot, self.target).ok()?;
+        let traced = salvage::traced(self.snapshot, self.target);
         let manifests = manifests(self.snapshot, self.target);
         let is_own = |it: &&Manifest| traced.rendered.outputs[it.output].template == self.file.id;
         let manifests = manifests.iter().filter(|it| it.output < traced.rendered.outputs.len());
@@ -115,7 +115,7 @@ impl Hovered<'_> {
         let resolved = self.snapshot.resolve(self.target).ok()?;
         let key = resolved.mounts_of(self.file.id).first()?.join(written);
         let value = resolved.values.at(&key)?;
-        let traced = traced(self.snapshot, self.target).ok()?;
+        let traced = salvage::traced(self.snapshot, self.target);
         let wanted = concerning(&resolved, &key);
         manifests.iter().find_map(|manifest| {
             let text = &traced.rendered.outputs.get(manifest.output)?.text;

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chart::render::{Observer, Rendered};
+use chart::render::Rendered;
 use chart::workspace::has_release;
-use chart::{Environment, Options, Resolved, Sources, Target, Workspace};
+use chart::{Environment, Resolved, Sources, Target, Workspace};
 use rayon::prelude::*;
 use values::Problem;
 
-use crate::blame::{Traced, traced};
+use crate::blame::Traced;
 use crate::flow::{Flow, flow};
-use crate::{Snapshot, usage};
+use crate::{Snapshot, salvage, usage};
 
 pub struct Family<'a> {
     pub snapshot: &'a Snapshot,
@@ -157,43 +157,13 @@ impl<'a> Family<'a> {
     }
 
     /// These three are computed once per target. After a cancellation they are empty.
-    /// A file that fails is left out, and the others are still there to be checked.
     pub fn rendered(&self, member: &Member) -> Arc<Rendered> {
-        let target = &member.resolved.target;
-        let rendered = match self.snapshot.render(target) {
-            Ok(rendered) if !rendered.is_whole => {
-                self.snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
-                    self.keep_going(sources, resolved, observer)
-                })
-            }
-            rendered => rendered,
-        };
-        rendered.unwrap_or_default()
+        salvage::rendered(self.snapshot, &member.resolved.target)
     }
 
     /// It costs a second render, so a rule asks only once it has something to trace.
     pub fn traced(&self, member: &Member) -> Arc<Traced> {
-        let target = &member.resolved.target;
-        let traced = match self.snapshot.render(target) {
-            Ok(rendered) if !rendered.is_whole => {
-                self.snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
-                    observer.trace = Some(sources.trace(None));
-                    Traced::new(self.keep_going(sources, resolved, observer))
-                })
-            }
-            _ => traced(self.snapshot, target),
-        };
-        traced.unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
-    }
-
-    fn keep_going(
-        &self,
-        sources: &Sources,
-        resolved: &Resolved,
-        observer: &mut Observer,
-    ) -> Rendered {
-        let options = Options { keeps_going: true, ..self.snapshot.options(&resolved.target) };
-        chart::render(sources, resolved, &options, observer)
+        salvage::traced(self.snapshot, &member.resolved.target)
     }
 
     pub fn flow(&self, member: &Member) -> Arc<Flow> {

@@ -1,0 +1,45 @@
+//! Renders that go on past a failure, so that one mistake hides no other. A file that fails is left
+//! out, and an unset `required` value gets a stand-in. After a cancellation they are empty.
+
+use std::sync::Arc;
+
+use chart::render::{Observer, Rendered};
+use chart::{Options, Resolved, Sources, Target};
+
+use crate::Snapshot;
+use crate::blame::{self, Traced};
+
+pub fn rendered(snapshot: &Snapshot, target: &Target) -> Arc<Rendered> {
+    let rendered = match snapshot.render(target) {
+        Ok(rendered) if !rendered.is_whole => {
+            snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
+                keep_going(snapshot, sources, resolved, observer)
+            })
+        }
+        rendered => rendered,
+    };
+    rendered.unwrap_or_default()
+}
+
+pub fn traced(snapshot: &Snapshot, target: &Target) -> Arc<Traced> {
+    let traced = match snapshot.render(target) {
+        Ok(rendered) if !rendered.is_whole => {
+            snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
+                observer.trace = Some(sources.trace(None));
+                Traced::new(keep_going(snapshot, sources, resolved, observer))
+            })
+        }
+        _ => blame::traced(snapshot, target),
+    };
+    traced.unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
+}
+
+fn keep_going(
+    snapshot: &Snapshot,
+    sources: &Sources,
+    resolved: &Resolved,
+    observer: &mut Observer,
+) -> Rendered {
+    let options = Options { keeps_going: true, ..snapshot.options(&resolved.target) };
+    chart::render(sources, resolved, &options, observer)
+}
