@@ -55,7 +55,7 @@ name: app
 version: 1.0.0
 dependencies: [{name: web, version: 1.0.0}, {name: lib, version: 1.0.0, repository: file://../lib}]
 -- app/values.yaml\nweb:\n  port: 81\n  \nz: 1
--- app/templates/a.yaml\na: {{ include \"lib.name\" . }} {{ include \"web.name\" . }}
+-- app/templates/a.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: {{ include \"lib.name\" . }} {{ include \"web.name\" . }}
 -- lib/Chart.yaml\n{apiVersion: v2, name: lib, version: 1.0.0, type: library}
 -- lib/templates/_h.tpl\n{{ define \"lib.name\" }}old{{ end }}
 -- web/Chart.yaml\n{apiVersion: v2, name: web, version: 1.0.0}

@@ -93,6 +93,7 @@ impl Manifest {
     /// As in `Deployment/web`.
     pub fn title(&self) -> String {
         match self.text(&["metadata", "name"]) {
+            _ if self.kind().is_empty() => "a manifest without a kind".into(),
             "" => self.kind().into(),
             name => format!("{}/{name}", self.kind()),
         }
