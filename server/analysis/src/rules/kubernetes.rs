@@ -109,6 +109,14 @@ fn finding(family: &Family, manifest: &Node, fault: Fault, mut problem: Problem)
     let meant = written.and_then(|text| template::closest(&text.lossy(), &fault.candidates));
     problem.help = fault.help.or(meant.map(|meant| format!("did you mean `{meant}`?")));
     let mut severity = if fault.doubt.is_some() { Severity::Warning } else { Severity::Error };
+    // Charts often ship only some of a group's CRDs, so a kind that resembles none of them may well exist.
+    if fault.flaw == Flaw::NotServed
+        && fault.doubt.is_some()
+        && !fault.candidates.is_empty()
+        && meant.is_none()
+    {
+        severity = Severity::Hint;
+    }
     if fault.flaw == Flaw::Removed && asks_the_cluster(family, &problem) {
         severity = Severity::Hint;
         problem = problem.note("the template looks at `.Capabilities.APIVersions`, so on a cluster it may choose another");

@@ -131,7 +131,7 @@ metadata: {name: web}",
 pub const UNSERVED_KIND: Rule = Rule {
     name: "unserved-kind",
     severity: Severity::Error,
-    summary: "A resource's group is known, but does not serve its kind or version. It is only a warning if the cluster may have more than is known here.",
+    summary: "A resource's group is known, but does not serve its kind or version. If the cluster may have more than is known here, it is a warning for a likely misspelling or a version, and else a hint.",
     example: "\
 -- app/crds/widgets.yaml
 apiVersion: apiextensions.k8s.io/v1

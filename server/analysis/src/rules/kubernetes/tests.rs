@@ -100,3 +100,18 @@ fn a_removed_api_is_only_a_hint_where_the_template_asks_the_cluster() {
     assert_eq!(severity("true"), Some(Severity::Error));
     assert_eq!(severity(r#"not (.Capabilities.APIVersions.Has "a/v1")"#), Some(Severity::Hint));
 }
+
+#[test]
+fn a_kind_that_resembles_no_known_one_is_only_a_hint() {
+    let severities = |kind: &str| {
+        let files = format!("{}-- app/crds/w.yaml\n{CRD}", WIDGET.replace("Widget", kind));
+        let project = crate::testing::Project::new(crate::rules::EXAMPLE_BASE).edited(&files);
+        let found = crate::diagnostics(
+            &project.snapshot,
+            &Default::default(),
+            &[project.path("app/Chart.yaml")],
+        );
+        found.iter().map(|found| found.severity.name()).collect::<Vec<_>>()
+    };
+    assert_eq!([severities("Widgit"), severities("Dashboard")], [["warning"], ["hint"]]);
+}
