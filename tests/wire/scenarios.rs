@@ -61,7 +61,7 @@ dependencies: [{name: web, version: 1.0.0}, {name: lib, version: 1.0.0, reposito
 -- web/Chart.yaml\n{apiVersion: v2, name: web, version: 1.0.0}
 -- web/values.yaml\nport: 80\npath: /
 -- web/templates/_h.tpl\n{{ define \"web.name\" }}web{{ end }}
--- web/templates/w.yaml\nport: {{ .Values.port }}",
+-- web/templates/w.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: w{{ .Values.port }}}}",
     );
     repository.package("web", "app/charts/web-1.0.0.tgz");
     repository.package("lib", "app/charts/lib-1.0.0.tgz");
