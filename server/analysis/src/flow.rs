@@ -9,7 +9,7 @@ mod walk;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use chart::{Resolved, Sources, Target};
+use chart::{Resolved, Target};
 use template::Template;
 use values::{Result, Span, Step, Text, ValuePath};
 
@@ -64,11 +64,13 @@ pub struct Probe {
 }
 
 pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
-    snapshot.per_target(target, "", |sources, resolved, _| follow(sources, resolved, None))
+    snapshot.per_target(target, "", |sources, resolved, _| {
+        follow(&Snapshot { sources: sources.clone(), ..snapshot.clone() }, resolved, None)
+    })
 }
 
-pub fn follow(sources: &Sources, resolved: &Resolved, probe: Option<&Probe>) -> Flow {
-    walk::all(sources, resolved, &Program::new(sources, resolved, probe), probe)
+pub fn follow(snapshot: &Snapshot, resolved: &Resolved, probe: Option<&Probe>) -> Flow {
+    walk::all(snapshot, resolved, &Program::new(&snapshot.sources, resolved, probe), probe)
 }
 
 /// Whether `key` is one of the paths that `pattern` stands for, or could be.

@@ -43,9 +43,9 @@ pub async fn keep_current(server: Server) {
             Ok(pool) => pool.install(|| refresh(&whole, &last_good)),
             Err(_) => refresh(&whole, &last_good),
         });
-        let client = view.client.clone();
+        let (client, snapshot) = (view.client.clone(), view.snapshot.clone());
         let outcome = match tokio::time::timeout(PATIENCE, &mut work).await {
-            Ok(outcome) => outcome,
+            Ok(outcome) => outcome.ok().flatten(),
             Err(_) => {
                 let known = published.clone();
                 if let Ok(early) =
@@ -53,10 +53,17 @@ pub async fn keep_current(server: Server) {
                 {
                     publish(&server, &mut published, early).await;
                 }
-                work.await
+                // A pass that a newer edit has cancelled must not hold up that edit's.
+                loop {
+                    match tokio::time::timeout(DELAY / 3, &mut work).await {
+                        Ok(outcome) => break outcome.ok().flatten(),
+                        Err(_) if snapshot.is_cancelled() => break None,
+                        Err(_) => {}
+                    }
+                }
             }
         };
-        if let Ok(Some(current)) = outcome {
+        if let Some(current) = outcome {
             publish(&server, &mut published, current).await;
             ask_to_refresh(&server, &client);
         }

@@ -8,6 +8,7 @@ use values::{Span, Step, Text, ValuePath};
 
 use super::shape::{Shape, Shapes, below, keys, or_unknown, union};
 use super::{Escape, Flow, Probe, Program};
+use crate::Snapshot;
 use crate::outline::unquoted;
 
 const MAX_CALL_DEPTH: usize = 24;
@@ -15,6 +16,7 @@ const MAX_CALL_DEPTH: usize = 24;
 const MAX_WALKS: usize = 50_000;
 
 pub struct Walker<'a> {
+    snapshot: &'a Snapshot,
     pub sources: &'a Sources,
     pub resolved: &'a Resolved,
     pub program: &'a Program,
@@ -33,13 +35,14 @@ pub struct Walker<'a> {
 }
 
 pub fn all(
-    sources: &Sources,
+    snapshot: &Snapshot,
     resolved: &Resolved,
     program: &Program,
     probe: Option<&Probe>,
 ) -> Flow {
     let mut walker = Walker {
-        sources,
+        snapshot,
+        sources: &snapshot.sources,
         resolved,
         program,
         probe,
@@ -106,7 +109,8 @@ pub fn all(
 impl Walker<'_> {
     /// Walks a file, a define or a string, which `place` identifies, once for each argument.
     pub fn body(&mut self, place: Span, body: &Block, argument: Shapes) {
-        if self.depth == MAX_CALL_DEPTH
+        if self.snapshot.is_cancelled()
+            || self.depth == MAX_CALL_DEPTH
             || self.walked.len() == MAX_WALKS
             || !self.walked.insert((place, argument.clone()))
         {
