@@ -51,7 +51,7 @@ struct Session {
 
 #[test]
 fn any_sequence_of_edits_answers_as_a_cold_start_does() {
-    let seeds = std::env::var("SEEDS").map_or(4, |count| count.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(8, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (fixture, unsaved) =
             [("arena", "values/prod/leaderboard.yaml"), ("shop", "templates/new.yaml")]

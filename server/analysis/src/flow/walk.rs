@@ -103,6 +103,13 @@ pub fn all(
     walker.flow.called = called;
     walker.flow.spellings.sort();
     walker.flow.spellings.dedup();
+    // Files are numbered as they are first read, so that order differs from one start to the next.
+    let mut by_file: Vec<&[Span]> =
+        walker.flow.spellings.chunk_by(|a, b| a.file == b.file).collect();
+    by_file.sort_by_cached_key(|spans| {
+        snapshot.sources.file(spans[0].file).map(|file| file.path.clone())
+    });
+    walker.flow.spellings = by_file.concat();
     walker.flow
 }
 
