@@ -35,3 +35,16 @@ spec:
                   type: object
                   x-kubernetes-embedded-resource: true
                   properties: {data: {type: string}}
+                interval: {type: string, pattern: '^\d+[smh]$'}
+                word: {type: string, pattern: '[[:upper:]]\Q.\E'}
+                share: {x-kubernetes-int-or-string: true, pattern: '^\d+%$', maximum: 10}
+                count: {type: integer, minimum: 1, maximum: 5}
+                ratio: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1, exclusiveMaximum: true}
+                code: {type: string, minLength: 2, maxLength: 3}
+                pair: {type: array, minItems: 1, maxItems: 2, items: {type: integer, minimum: 0}}
+                few: {type: object, minProperties: 1, maxProperties: 2, additionalProperties: {type: string}}
+                single:
+                  type: object
+                  minProperties: 1
+                  maxProperties: 1
+                  properties: {a: {type: string, default: a}, b: {type: string}}

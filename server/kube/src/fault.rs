@@ -2,7 +2,7 @@
 
 use values::{Node, Step, ValuePath};
 
-use crate::{Schemas, fields, names, served, text_at};
+use crate::{Matcher, Schemas, fields, names, served, text_at, workloads};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -26,6 +26,11 @@ pub enum Flaw {
     WrongType,
     NotAChoice,
     MissingField,
+    OutOfRange,
+    Pattern,
+    Selector,
+    MissingVolume,
+    DuplicateContainer,
     Name,
     Label,
     CrdName,
@@ -49,13 +54,14 @@ impl Fault {
 
 impl Schemas {
     /// What a cluster with Kubernetes 1.`minor` has against `manifest`.
-    pub fn faults(&self, manifest: &Node, minor: u64) -> Vec<Fault> {
+    pub fn faults(&self, manifest: &Node, minor: u64, matches: Matcher) -> Vec<Fault> {
         let mut faults = self.faults_in_head(manifest, minor);
         let (api_version, kind) = (text_at(manifest, "apiVersion"), text_at(manifest, "kind"));
         if let Some(schema) = self.of(api_version, kind) {
             let is_newer = self.minor().is_some_and(|own| own < minor);
             let doubt = self.version_doubt(minor).filter(|_| is_newer);
-            faults.extend(fields::faults(schema, manifest, doubt));
+            faults.extend(fields::faults(schema, manifest, doubt, matches));
+            faults.extend(workloads::faults(manifest));
         }
         faults
     }

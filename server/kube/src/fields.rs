@@ -1,10 +1,10 @@
-//! Walks a manifest beside its schema, for unknown and missing fields, types and choices.
+//! Walks a manifest beside its schema, for unknown and missing fields, types, choices and limits.
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use values::{Content, Node, Step, Text, ValuePath};
 
-use crate::{Fault, Flaw, Schema, Type, as_str, is_set, names};
+use crate::{Fault, Flaw, Matcher, Schema, Type, as_str, bounds, is_set, names, number};
 
 /// The schema calls these required or lists their choices, but the server does not insist. An entry
 /// is a definition, or one field of it.
@@ -40,9 +40,19 @@ const ALSO_REQUIRED: &[(&str, &str)] = &[
 ];
 
 /// `doubt` says why the cluster might have more fields than the schema.
-pub fn faults(schema: Schema, manifest: &Node, doubt: Option<String>) -> Vec<Fault> {
-    let mut walk =
-        Walk { path: Vec::new(), faults: Vec::new(), doubt, is_native: schema.is_native() };
+pub fn faults(
+    schema: Schema,
+    manifest: &Node,
+    doubt: Option<String>,
+    matches: Matcher,
+) -> Vec<Fault> {
+    let mut walk = Walk {
+        path: Vec::new(),
+        faults: Vec::new(),
+        doubt,
+        matches,
+        is_native: schema.is_native(),
+    };
     walk.visit(schema, manifest, false);
     walk.faults
 }
@@ -51,6 +61,7 @@ struct Walk {
     path: Vec<Step>,
     faults: Vec<Fault>,
     doubt: Option<String>,
+    matches: Matcher,
     /// The kind is one of Kubernetes' own.
     is_native: bool,
 }
@@ -66,6 +77,9 @@ impl Walk {
         }
         if let Some(expected) = mismatch(schema, node) {
             return self.wrong_type(schema, node, expected);
+        }
+        if !self.is_native {
+            self.check_limits(schema, node);
         }
         let is_open = is_open || is_set(schema.node, "x-kubernetes-preserve-unknown-fields");
         match &node.content {
@@ -106,6 +120,9 @@ impl Walk {
             });
         }
         self.check_required(schema, node);
+        if self.is_native && !self.is_in_status() {
+            self.faults.extend(bounds::ports(schema, node, &self.path));
+        }
         if self.is_native || self.path.len() == 1 {
             names::within(schema, node, &self.path, &mut self.faults);
         }
@@ -122,9 +139,11 @@ impl Walk {
             Some(rest) => rest.is_empty() || rest.strip_prefix('.') == Some(field),
             None => false,
         };
-        let is_status = |step: &Step| matches!(step, Step::Key(key) if key == "status");
-        !holder.is_native()
-            || !(self.path.iter().any(is_status) || NOT_ENFORCED.iter().any(is_exempt))
+        !holder.is_native() || !(self.is_in_status() || NOT_ENFORCED.iter().any(is_exempt))
+    }
+
+    fn is_in_status(&self) -> bool {
+        self.path.iter().any(|step| matches!(step, Step::Key(key) if key == "status"))
     }
 
     fn is_left_out(&self, node: &Node) -> bool {
@@ -195,6 +214,17 @@ impl Walk {
         }
     }
 
+    fn check_limits(&mut self, schema: Schema, node: &Node) {
+        if let Some(demand) = bounds::unmet(schema, node) {
+            let message = format!("{} must {demand}", self.subject());
+            self.faults.push(Fault::new(Flaw::OutOfRange, &self.path, message));
+        } else if let Some(pattern) = bounds::unmatched(schema, node, self.matches) {
+            let message = format!("{} does not match its pattern in the CRD", self.subject());
+            let help = Some(format!("the pattern is `{pattern}`"));
+            self.faults.push(Fault { help, ..Fault::new(Flaw::Pattern, &self.path, message) });
+        }
+    }
+
     fn check_required(&mut self, schema: Schema, node: &Node) {
         // A saved document leaves out a CRD's defaults, which may fill in what is required.
         if !self.is_native && !schema.is_from_crd {
@@ -220,15 +250,6 @@ impl Walk {
                 ));
             }
         }
-    }
-}
-
-fn number(node: &Node) -> Option<f64> {
-    match &node.content {
-        Content::Int(int) => Some(int.wide() as f64),
-        Content::Float(float) => Some(*float),
-        Content::Number(text) => text.lossy().parse().ok(),
-        _ => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a Kubernetes API server accepts, known offline. It knows nothing of charts.
 
+mod bounds;
 mod crd;
 mod fault;
 mod fields;
@@ -9,9 +10,12 @@ mod openapi;
 mod pods;
 mod schema;
 mod schemas;
+mod selectors;
 mod served;
 pub mod tolerations;
+mod workloads;
 
+pub use bounds::Matcher;
 pub use crd::Crd;
 pub use fault::{Fault, Flaw};
 pub use nodes::{ClusterNode, Taint};
@@ -21,7 +25,7 @@ pub use schema::{Schema, Type};
 pub use schemas::Schemas;
 pub use tolerations::Toleration;
 
-use values::Node;
+use values::{Content, Node};
 
 /// The text at `key`, or an empty one.
 pub fn text_at<'a>(node: &'a Node, key: &str) -> &'a str {
@@ -30,6 +34,15 @@ pub fn text_at<'a>(node: &'a Node, key: &str) -> &'a str {
 
 fn as_str(node: &Node) -> Option<&str> {
     str::from_utf8(node.as_text()?).ok()
+}
+
+fn number(node: &Node) -> Option<f64> {
+    match &node.content {
+        Content::Int(int) => Some(int.wide() as f64),
+        Content::Float(float) => Some(*float),
+        Content::Number(text) => text.lossy().parse().ok(),
+        _ => None,
+    }
 }
 
 fn list_at<'a>(node: &'a Node, key: &str) -> &'a [Node] {

@@ -5,7 +5,7 @@ use std::fmt;
 use values::{Node, Problem, Result};
 
 use crate::tolerations::{EFFECTS, NO_EXECUTE, PREFER_NO_SCHEDULE};
-use crate::{PodSpec, Toleration, list_at, text_at};
+use crate::{PodSpec, Toleration, list_at, selectors, text_at};
 
 #[derive(Clone)]
 pub struct ClusterNode {
@@ -51,7 +51,7 @@ impl ClusterNode {
         })
     }
 
-    /// By the pod's `nodeSelector` and `nodeName`.
+    /// By the pod's `nodeName`, `nodeSelector` and required node affinity.
     pub fn is_allowed_by(&self, pod: &PodSpec) -> bool {
         let has = |(key, wanted): &(values::Text, Node)| {
             let label = self.labels.as_ref().and_then(|labels| labels.get(key)?.as_text());
@@ -59,6 +59,21 @@ impl ClusterNode {
         };
         ["", &self.name].contains(&text_at(pod.node, "nodeName"))
             && pod.node.get("nodeSelector").is_none_or(|it| it.entries().iter().all(has))
+            && pod.node.at(&PodSpec::required_affinity()).is_none_or(|required| {
+                let terms = list_at(required, "nodeSelectorTerms");
+                required.is_null() || terms.iter().any(|term| self.meets(term))
+            })
+    }
+
+    /// A term that is empty or malformed matches no node.
+    fn meets(&self, term: &Node) -> bool {
+        let of_labels = list_at(term, "matchExpressions").iter();
+        let of_labels = of_labels.map(|it| selectors::meets(self.labels.as_ref(), it));
+        // `metadata.name` is the only field that a term may name.
+        let of_name = list_at(term, "matchFields").iter();
+        let of_name = of_name.map(|it| selectors::holds_for(Some(&self.name), it));
+        let mut verdicts = of_labels.chain(of_name).peekable();
+        verdicts.peek().is_some() && verdicts.all(|verdict| verdict == Some(true))
     }
 
     /// A pod that names its node skips the scheduler, so only eviction keeps it off.

@@ -72,8 +72,7 @@ impl<'a> Toleration<'a> {
             keys.extend(FOR_DAEMONS);
             keys.extend(is_set(pod.node, "hostNetwork").then_some(FOR_DAEMONS_ON_HOST_NETWORK));
         }
-        let containers = ["containers", "initContainers"].map(|key| list_at(pod.node, key));
-        let resources = containers.into_iter().flatten().filter_map(|it| it.get("resources"));
+        let resources = pod.containers().filter_map(|(_, it)| it.get("resources"));
         let amounts = resources.flat_map(Node::entries).flat_map(|(_, amounts)| amounts.entries());
         // Admission plugins add these: one for a pod that is not best-effort, and one for each
         // extended resource, such as a GPU.

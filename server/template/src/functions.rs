@@ -13,6 +13,7 @@ use crate::function::Function;
 
 pub(crate) use formats::yaml_document;
 pub(crate) use language::element;
+pub use system::is_match;
 
 /// Functions that the manual lists under one heading.
 pub struct Family {

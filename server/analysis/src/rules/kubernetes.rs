@@ -22,6 +22,11 @@ pub const CHECKS: &[Check] = &[Check {
         &WRONG_TYPE,
         &INVALID_CHOICE,
         &MISSING_FIELD,
+        &OUT_OF_RANGE,
+        &PATTERN_MISMATCH,
+        &SELECTOR_MISMATCH,
+        &MISSING_VOLUME,
+        &DUPLICATE_CONTAINER,
         &INVALID_NAME,
         &INVALID_LABEL,
         &DUPLICATE_RESOURCE,
@@ -55,7 +60,7 @@ fn in_release(family: &Family, member: &Member) -> Vec<Finding> {
 
     let mut found = duplicates::among(family, member, &manifests, &schemas);
     for manifest in manifests.iter() {
-        for fault in schemas.faults(&manifest.node, minor) {
+        for fault in schemas.faults(&manifest.node, minor, template::functions::is_match) {
             let part = if fault.is_in_key { Part::Key } else { Part::Value };
             let problem = manifest.fault(snapshot, resolved, &fault.field, part, &fault.message);
             found.push(finding(family, &manifest.node, fault, problem));
@@ -93,6 +98,11 @@ fn rule_for(flaw: Flaw) -> &'static Rule {
         Flaw::WrongType => &WRONG_TYPE,
         Flaw::NotAChoice => &INVALID_CHOICE,
         Flaw::MissingField => &MISSING_FIELD,
+        Flaw::OutOfRange => &OUT_OF_RANGE,
+        Flaw::Pattern => &PATTERN_MISMATCH,
+        Flaw::Selector => &SELECTOR_MISMATCH,
+        Flaw::MissingVolume => &MISSING_VOLUME,
+        Flaw::DuplicateContainer => &DUPLICATE_CONTAINER,
         Flaw::Name => &INVALID_NAME,
         Flaw::Label => &INVALID_LABEL,
         Flaw::CrdName => &MISNAMED_CRD,

@@ -12,6 +12,8 @@ mod stand_in;
 mod urls;
 mod versions;
 
+pub use patterns::is_match;
+
 use super::Family;
 
 pub const FAMILIES: &[Family] = &[

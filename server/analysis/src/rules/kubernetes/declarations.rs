@@ -68,6 +68,116 @@ $0    - name: http",
     near_miss: ["name: http", "port: 80"],
 };
 
+pub const OUT_OF_RANGE: Rule = Rule {
+    name: "out-of-range",
+    severity: Severity::Error,
+    summary: "A port is not between 1 and 65535, or a number, a length or a count of items or keys is outside the bounds that its CRD sets.",
+    example: "\
+-- app/values.yaml
+$0port: 80800
+-- app/templates/a.yaml
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec:
+  ports:
+    - port: {{ .Values.port }}",
+    near_miss: ["80800", "8080"],
+};
+
+pub const PATTERN_MISMATCH: Rule = Rule {
+    name: "pattern-mismatch",
+    severity: Severity::Error,
+    summary: "A text in a custom resource does not match the `pattern` that its CRD sets.",
+    example: "\
+-- app/crds/widgets.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            interval: {type: string, pattern: '^[0-9]+[smh]$'}
+-- app/values.yaml
+$0interval: 30sec
+-- app/templates/a.yaml
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: web}
+interval: {{ .Values.interval }}",
+    near_miss: ["30sec", "30s"],
+};
+
+pub const SELECTOR_MISMATCH: Rule = Rule {
+    name: "selector-mismatch",
+    severity: Severity::Error,
+    summary: "A workload's selector does not match the labels of its own pod.",
+    example: "\
+-- app/values.yaml
+podLabels:
+$0  app: shop
+-- app/templates/a.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {{- toYaml .Values.podLabels | nindent 8 }}
+    spec:
+      containers: [{name: web, image: nginx}]",
+    near_miss: ["app: shop", "app: web"],
+};
+
+pub const MISSING_VOLUME: Rule = Rule {
+    name: "missing-volume",
+    severity: Severity::Error,
+    summary: "A container mounts a volume that is neither among its pod's `volumes` nor among a StatefulSet's `volumeClaimTemplates`.",
+    example: "\
+-- app/templates/a.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  volumes: [{name: cache, emptyDir: {}}]
+  containers:
+    - name: web
+      image: nginx
+      volumeMounts:
+$0        - {name: caches, mountPath: /tmp}",
+    near_miss: ["caches", "cache"],
+};
+
+pub const DUPLICATE_CONTAINER: Rule = Rule {
+    name: "duplicate-container",
+    severity: Severity::Error,
+    summary: "Two containers of a pod have the same name. Init containers count.",
+    example: "\
+-- app/values.yaml
+sidecars:
+$0  - {name: web, image: envoy}
+-- app/templates/a.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  containers:
+    - {name: web, image: nginx}
+    {{- toYaml .Values.sidecars | nindent 4 }}",
+    near_miss: ["web, image: envoy", "proxy, image: envoy"],
+};
+
 pub const INVALID_NAME: Rule = Rule {
     name: "invalid-name",
     severity: Severity::Error,

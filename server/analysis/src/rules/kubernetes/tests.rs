@@ -57,7 +57,8 @@ fn only_a_newer_cluster_casts_doubt_on_an_unknown_field() {
     let manifest = values::formats::yaml::read_rendered(text).unwrap();
     let schemas = kube::Schemas::built_in();
     let own = schemas.minor().unwrap();
-    let is_doubted = |minor| schemas.faults(&manifest, minor)[0].doubt.is_some();
+    let is_doubted =
+        |minor| schemas.faults(&manifest, minor, template::functions::is_match)[0].doubt.is_some();
     assert_eq!([own - 1, own, own + 1].map(is_doubted), [false, false, true]);
 }
 
@@ -85,6 +86,40 @@ fn the_data_of_a_secret_is_not_repeated() {
         findings(&WRONG_TYPE, secret),
         ["app/templates/a.yaml:1 `password` must be base64 text"]
     );
+}
+
+#[test]
+fn a_limit_is_named_but_not_the_value() {
+    for (rule, schema, value, expected) in [
+        (&OUT_OF_RANGE, "integer, maximum: 5", "77", "must be at most 5"),
+        (
+            &OUT_OF_RANGE,
+            "number, minimum: 0.5, exclusiveMinimum: true",
+            "0.5",
+            "must be more than 0.5",
+        ),
+        (&OUT_OF_RANGE, "string, maxLength: 3", "hunter2", "must have at most 3 characters"),
+        (&OUT_OF_RANGE, "array, minItems: 1", "[]", "must have at least 1 item"),
+        (
+            &PATTERN_MISMATCH,
+            "string, pattern: ^a",
+            "hunter2",
+            "does not match its pattern in the CRD",
+        ),
+    ] {
+        let (widget, crd) = (WIDGET.replace("big", value), CRD.replace("integer", schema));
+        assert_eq!(
+            findings(rule, &format!("{widget}-- app/crds/w.yaml\n{crd}")),
+            [format!("app/templates/a.yaml:1 `size` {expected}")]
+        );
+    }
+}
+
+#[test]
+fn a_stand_in_need_not_match_a_pattern() {
+    let widget = WIDGET.replace("big", r#"{{ required "give a size" .Values.size }} "#);
+    let crd = CRD.replace("integer", "string, pattern: ^XL$");
+    assert_eq!(findings(&PATTERN_MISMATCH, &format!("{widget}-- app/crds/w.yaml\n{crd}")), [""; 0]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Workloads that the taints of the saved nodes leave no place for.
 
 use kube::{ClusterNode, PodSpec, text_at};
-use values::{Node, Problem, Step};
+use values::{Node, Problem, ValuePath};
 
 use crate::manifests::{Manifest, Part, manifests};
 use crate::nodes::nodes;
@@ -15,9 +15,9 @@ const MAX_NODES_SHOWN: usize = 5;
 pub const KEPT_OFF: Rule = Rule {
     name: "untolerated-taint",
     severity: Severity::Warning,
-    summary: "Every node that a workload's `nodeSelector` allows has a taint that it does not \
-        tolerate, so its pods do not run. The nodes are those of the file that `nodes` names in \
-        `helm-layers.yaml`.",
+    summary: "Every node that a workload's `nodeSelector`, `nodeName` and required node affinity \
+        allow has a taint that it does not tolerate, so its pods do not run. The nodes are those \
+        of the file that `nodes` names in `helm-layers.yaml`.",
     example: "\
 -- helm-layers.yaml
 nodes: nodes.yaml
@@ -90,10 +90,12 @@ fn kept_off(
     let is_given = |node: &Node| {
         node.children().next().is_some() || node.as_text().is_some_and(|it| !it.is_empty())
     };
-    let cause = ["nodeName", "nodeSelector", "tolerations"]
-        .into_iter()
-        .find(|name| pod.node.get(name).is_some_and(is_given));
-    let field = pod.field.join(cause.map(Step::key).as_slice());
+    let key = |name| ValuePath::of_keys([name]);
+    let cause =
+        [key("nodeName"), key("nodeSelector"), PodSpec::required_affinity(), key("tolerations")]
+            .into_iter()
+            .find(|field| pod.node.at(field).is_some_and(is_given));
+    let field = pod.field.join(&cause.unwrap_or_default());
     let taints = show::distinct(closed.iter().map(|(_, taint)| format!("`{taint}`")));
     let message = format!(
         "every node that this {} may run on has a taint that keeps it off: {}",

@@ -87,6 +87,42 @@ fn a_workload_is_flagged_only_if_every_allowed_node_keeps_it_off() {
 }
 
 #[test]
+fn required_node_affinity_narrows_the_nodes() {
+    let labels = |requirements: &str| format!("{{matchExpressions: [{requirements}]}}");
+    let in_pool = "{key: pool, operator: In, values: [a]}";
+    for (terms, is_flagged) in [
+        (labels(in_pool), true),
+        (labels("{key: pool, operator: NotIn, values: [a]}"), false),
+        (labels("{key: pool, operator: Exists}"), true),
+        (labels("{key: pool, operator: DoesNotExist}"), false),
+        (labels("{key: cores, operator: Gt, values: ['4']}"), true),
+        (labels("{key: cores, operator: Lt, values: ['9']}"), false),
+        (labels(&format!("{in_pool}, {{key: cores, operator: Exists}}")), true),
+        (format!("{}, {}", labels(in_pool), labels("{key: cores, operator: Exists}")), false),
+        (format!("{}, {{}}", labels(in_pool)), true),
+        ("{matchFields: [{key: metadata.name, operator: In, values: [one]}]}".into(), true),
+        ("{matchFields: [{key: metadata.name, operator: In, values: [two]}]}".into(), false),
+    ] {
+        let files = format!(
+            "-- helm-layers.yaml\nnodes: nodes.yaml\n-- nodes.yaml\nitems:
+- metadata: {{name: one, labels: {{pool: a, cores: '8'}}}}
+  spec: {{taints: [{{key: gpu, effect: NoSchedule}}]}}
+- metadata: {{name: two, labels: {{cores: '4'}}}}
+-- app/templates/a.yaml
+apiVersion: v1
+kind: Pod
+spec:
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{terms}]}}"
+        );
+        let found = findings(&KEPT_OFF, &files);
+        assert_eq!(found.len(), usize::from(is_flagged), "{terms}");
+        assert!(found.iter().all(|it| it.starts_with("app/templates/a.yaml:6 ")), "{found:?}");
+    }
+}
+
+#[test]
 fn a_bad_file_of_nodes_is_reported_at_its_fault() {
     for (text, expected) in [
         ("NAME STATUS", "nodes.yaml:1 this is not a Node"),

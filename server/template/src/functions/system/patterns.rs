@@ -22,7 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
     function!("regexQuoteMeta" => regex::quote(text), "A pattern that matches exactly this text."),
 ];
 
-fn is_match(pattern: &[u8], text: &[u8]) -> Result<bool> {
+pub fn is_match(pattern: &[u8], text: &[u8]) -> Result<bool> {
     Ok(Search::new(pattern, text)?.next().is_some())
 }
 
