@@ -32,9 +32,9 @@ impl Traced {
 }
 
 pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
-    snapshot.per_target(target, "", |sources, resolved, observer| {
-        observer.trace = Some(sources.trace(None));
-        Traced::new(chart::render(sources, resolved, &snapshot.options(target), observer))
+    snapshot.per_target(target, "", |snapshot, resolved, observer| {
+        observer.trace = Some(snapshot.sources.trace(None));
+        Traced::new(snapshot.run(resolved, observer))
     })
 }
 

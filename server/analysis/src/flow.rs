@@ -2,17 +2,20 @@
 //! variables and dicts, and into helpers and `tpl` strings. It knows what each read may mean.
 
 mod functions;
+mod loose_texts;
+mod printed;
 mod program;
 mod shape;
 mod walk;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use chart::{Resolved, Target};
 use template::Template;
 use values::{Result, Span, Step, Text, ValuePath};
 
+pub use loose_texts::loose_texts;
 pub use program::{Program, string_template};
 pub use shape::{Shape, Shapes};
 
@@ -43,6 +46,8 @@ pub struct Flow {
     pub computed_reads: Vec<(Span, ValuePath)>,
     /// Calls of `tpl` whose text could not be followed.
     pub unfollowed_texts: Vec<Span>,
+    /// Strings in templates that hold an action of their own.
+    quoted_actions: BTreeSet<Span>,
     /// What the read at the probe's offset is read from.
     pub probed: Shapes,
 }
@@ -64,9 +69,7 @@ pub struct Probe {
 }
 
 pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
-    snapshot.per_target(target, "", |sources, resolved, _| {
-        follow(&Snapshot { sources: sources.clone(), ..snapshot.clone() }, resolved, None)
-    })
+    snapshot.per_target(target, "", |snapshot, resolved, _| follow(snapshot, resolved, None))
 }
 
 pub fn follow(snapshot: &Snapshot, resolved: &Resolved, probe: Option<&Probe>) -> Flow {

@@ -44,10 +44,8 @@ pub struct Author {
 
 /// In the order in which Helm prints them. An instance has none.
 pub fn manifests(snapshot: &Snapshot, target: &Target) -> Arc<Vec<Manifest>> {
-    let parsed = snapshot.per_target(target, "manifests", |sources, _, _| {
-        // Through these sources, the result depends on all that the render read.
-        let through = Snapshot { sources: sources.clone(), ..snapshot.clone() };
-        parse(&salvage::rendered(&through, target))
+    let parsed = snapshot.per_target(target, "manifests", |snapshot, _, _| {
+        parse(&salvage::rendered(snapshot, target))
     });
     parsed.unwrap_or_default()
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use chart::render::{Observer, Rendered};
-use chart::{Options, Resolved, Sources, Target};
+use chart::{Options, Resolved, Target};
 
 use crate::Snapshot;
 use crate::blame::{self, Traced};
@@ -12,9 +12,7 @@ use crate::blame::{self, Traced};
 pub fn rendered(snapshot: &Snapshot, target: &Target) -> Arc<Rendered> {
     let rendered = match snapshot.render(target) {
         Ok(rendered) if !rendered.is_whole => {
-            snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
-                keep_going(snapshot, sources, resolved, observer)
-            })
+            snapshot.per_target(target, "keeps going", keep_going)
         }
         rendered => rendered,
     };
@@ -24,9 +22,9 @@ pub fn rendered(snapshot: &Snapshot, target: &Target) -> Arc<Rendered> {
 pub fn traced(snapshot: &Snapshot, target: &Target) -> Arc<Traced> {
     let traced = match snapshot.render(target) {
         Ok(rendered) if !rendered.is_whole => {
-            snapshot.per_target(target, "keeps going", |sources, resolved, observer| {
-                observer.trace = Some(sources.trace(None));
-                Traced::new(keep_going(snapshot, sources, resolved, observer))
+            snapshot.per_target(target, "keeps going", |snapshot, resolved, observer| {
+                observer.trace = Some(snapshot.sources.trace(None));
+                Traced::new(keep_going(snapshot, resolved, observer))
             })
         }
         _ => blame::traced(snapshot, target),
@@ -34,12 +32,7 @@ pub fn traced(snapshot: &Snapshot, target: &Target) -> Arc<Traced> {
     traced.unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
 }
 
-fn keep_going(
-    snapshot: &Snapshot,
-    sources: &Sources,
-    resolved: &Resolved,
-    observer: &mut Observer,
-) -> Rendered {
+fn keep_going(snapshot: &Snapshot, resolved: &Resolved, observer: &mut Observer) -> Rendered {
     let options = Options { keeps_going: true, ..snapshot.options(&resolved.target) };
-    chart::render(sources, resolved, &options, observer)
+    chart::render(&snapshot.sources, resolved, &options, observer)
 }

@@ -50,9 +50,9 @@ impl Sightings {
 }
 
 pub fn sightings(snapshot: &Snapshot, target: &Target, file: &File) -> Result<Arc<Sightings>> {
-    snapshot.per_target(target, &format!("{:?}", file.id), |sources, resolved, observer| {
-        observer.trace = Some(sources.trace(Some(file.id)));
-        let rendered = chart::render(sources, resolved, &snapshot.options(target), observer);
+    snapshot.per_target(target, &format!("{:?}", file.id), |snapshot, resolved, observer| {
+        observer.trace = Some(snapshot.sources.trace(Some(file.id)));
+        let rendered = snapshot.run(resolved, observer);
         let trace = observer.trace.take().expect("a render hands its trace back");
         let mut flattener = Flattener::new(&trace.texts);
         let mut seen: Vec<Seen> = trace

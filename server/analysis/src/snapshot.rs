@@ -154,29 +154,37 @@ impl Snapshot {
     }
 
     pub fn resolve(&self, target: &Target) -> Result<Arc<Resolved>> {
-        self.resolve_through(&self.sources, target)
-    }
-
-    pub fn render(&self, target: &Target) -> Result<Arc<Rendered>> {
-        self.per_target(target, "", |sources, resolved, observer| {
-            chart::render(sources, resolved, &self.options(target), observer)
+        self.sources.memo(&self.key(target), |sources| {
+            target.depend_on_its_definition(sources);
+            chart::resolve(sources, target, &self.options(target)).map(Arc::new)
         })
     }
 
+    pub fn render(&self, target: &Target) -> Result<Arc<Rendered>> {
+        self.per_target(target, "", Snapshot::run)
+    }
+
+    /// A render that is not remembered, for use inside [`Snapshot::per_target`].
+    pub(crate) fn run(&self, resolved: &Resolved, observer: &mut Observer) -> Rendered {
+        chart::render(&self.sources, resolved, &self.options(&resolved.target), observer)
+    }
+
     /// Computes something from a render of `target`, once for as long as what it read stays the same.
+    /// `compute` must read only through the snapshot that it gets.
     pub(crate) fn per_target<T: Send + Sync + 'static>(
         &self,
         target: &Target,
         detail: &str,
-        compute: impl FnOnce(&Sources, &Resolved, &mut Observer) -> T,
+        compute: impl FnOnce(&Snapshot, &Resolved, &mut Observer) -> T,
     ) -> Result<Arc<T>> {
         let result = self.sources.memo_unless_cancelled(
             &format!("{} {detail}", self.key(target)),
             |sources| {
                 let observer = &mut Observer { trace: None, cancelled: Some(&self.cancelled) };
-                let result = self
-                    .resolve_through(sources, target)
-                    .map(|resolved| Arc::new(compute(sources, &resolved, observer)));
+                let recording = Snapshot { sources: sources.clone(), ..self.clone() };
+                let result = recording
+                    .resolve(target)
+                    .map(|resolved| Arc::new(compute(&recording, &resolved, observer)));
                 (!self.is_cancelled()).then_some(result)
             },
         );
@@ -199,13 +207,6 @@ impl Snapshot {
 
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
-    }
-
-    fn resolve_through(&self, sources: &Sources, target: &Target) -> Result<Arc<Resolved>> {
-        sources.memo(&self.key(target), |sources| {
-            target.depend_on_its_definition(sources);
-            chart::resolve(sources, target, &self.options(target)).map(Arc::new)
-        })
     }
 
     fn key(&self, target: &Target) -> String {

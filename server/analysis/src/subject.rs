@@ -36,12 +36,7 @@ impl Subject {
         let (mount, chart) = charts
             .max_by_key(|(mount, _)| mount.len())
             .unwrap_or((ValuePath::default(), &resolved.tree.chart));
-        let path = ValuePath(
-            key[mount.len()..]
-                .iter()
-                .map(|step| if let Step::Index(_) = step { Step::Each } else { step.clone() })
-                .collect(),
-        );
+        let path = ValuePath::in_any_element(&key[mount.len()..]);
         let is_shared = mount.is_empty() || path.first() == Some(&Step::key("global"));
         Subject { owner: (!is_shared).then(|| chart.metadata.name.clone()), path }
     }

@@ -29,6 +29,12 @@ impl ValuePath {
         ValuePath(keys.into_iter().map(Step::key).collect())
     }
 
+    /// What `steps` stands for in any element of its lists.
+    pub fn in_any_element(steps: &[Step]) -> ValuePath {
+        let widen = |step: &Step| if let Step::Index(_) = step { Step::Each } else { step.clone() };
+        ValuePath(steps.iter().map(widen).collect())
+    }
+
     pub fn child(&self, step: Step) -> ValuePath {
         self.join(&[step])
     }

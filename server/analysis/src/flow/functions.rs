@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use template::syntax::{Command, Term};
-use values::{Node, Span, Step, Text, ValuePath};
+use values::{Span, Step, Text, ValuePath};
 
-use super::shape::{Shape, Shapes, below, keys, or_unknown, step_of, union};
+use super::loose_texts::with_actions;
+use super::printed::Printed;
+use super::shape::{Shape, Shapes, below, keys, or_unknown, step_of, union, unordered};
 use super::string_template;
 use super::walk::Walker;
 use crate::outline::{lookup, unquoted};
@@ -22,6 +24,7 @@ impl Walker<'_> {
             .collect();
         let span = command[0].span.to(command[command.len() - 1].span);
         let Term::Function(function) = command[0].term else { return self.method(span, values) };
+        values = values.into_iter().map(unordered).collect();
         let last = values.len() - 1;
         if let Some((holder, keys)) = lookup(function, last) {
             let found = keys.fold(values[holder].clone(), |holder, key| {
@@ -39,7 +42,9 @@ impl Walker<'_> {
             .map_or(function.name.into(), |rest| rest[..1].to_lowercase() + &rest[1..]);
         let arguments = &values[1..];
         match (name.as_str(), arguments) {
-            ("include", [names, argument]) => self.include(command, names, argument),
+            ("include", [names, argument]) => {
+                return self.include(command, names, argument).shapes();
+            }
             ("tpl", [texts, argument]) => {
                 texts.iter().for_each(|text| self.tpl(span, text, argument))
             }
@@ -129,6 +134,11 @@ impl Walker<'_> {
             None => {
                 let span = command[0].span.to(command[command.len() - 1].span);
                 let names = Some(self.texts(key)).filter(|names| names.len() == key.len());
+                // In a define that nothing calls, this would count as a read of every key.
+                let is_top = |key| self.program.chart_at(key).is_some();
+                if names.is_none() && !self.may_run() && keys(holder).any(is_top) {
+                    return Vec::new();
+                }
                 let first = self.flow.escapes.len();
                 self.escape(span, holder, false);
                 for escape in &mut self.flow.escapes[first..] {
@@ -182,37 +192,45 @@ impl Walker<'_> {
 
     /// Follows text as far as `tpl` and `include` need: dumps of values, and names built from parts.
     fn text_result(&self, function: &str, arguments: &[Shapes]) -> Shapes {
-        let text = |shapes: &Shapes| self.texts(shapes).pop().filter(|_| shapes.len() == 1);
         let convert = |convert: fn(&Shape) -> Shape| {
             arguments.last().into_iter().flatten().map(convert).collect()
         };
-        let built = match (function, arguments.iter().map(text).collect::<Option<Vec<Text>>>()) {
+        let printed = |shapes| self.printed(shapes);
+        match (function, arguments) {
             (
                 "toYaml" | "toJson" | "toString" | "toYamlPretty" | "indent" | "nindent" | "trim",
                 _,
-            ) => {
-                return convert(|shape| match shape {
-                    Shape::Key(key) | Shape::Dump(key) => Shape::Dump(key.clone()),
-                    Shape::File(..) | Shape::Absent => shape.clone(),
-                    _ => Shape::Unknown,
-                });
-            }
-            ("fromYaml" | "fromJson", _) => {
-                return convert(|shape| {
-                    if let Shape::Dump(key) = shape {
-                        Shape::Key(key.clone())
-                    } else {
-                        Shape::Unknown
-                    }
-                });
-            }
-            ("print", Some(parts)) => Some(bstr::concat(parts)),
-            ("printf", Some(parts)) => parts.split_first().map(|(format, rest)| {
-                rest.iter().fold(format.to_vec(), |text, part| text.replacen("%s", part, 1))
+            ) => convert(|shape| match shape {
+                Shape::Key(key) | Shape::Dump(key) => Shape::Dump(key.clone()),
+                Shape::File(..) | Shape::Absent => shape.clone(),
+                _ => Shape::Unknown,
             }),
-            _ => None,
-        };
-        built.map(|text| Shape::Text(text.into())).into_iter().collect()
+            ("fromYaml" | "fromJson", _) => convert(|shape| match shape {
+                Shape::Dump(key) => Shape::Key(key.clone()),
+                _ => Shape::Unknown,
+            }),
+            ("split" | "splitList", [separator, _])
+                if separator[..] == [Shape::Text(".".into())] =>
+            {
+                convert(|shape| match shape {
+                    Shape::Text(path) => Shape::Parts(path.clone()),
+                    _ => Shape::Unknown,
+                })
+            }
+            ("print", parts) => {
+                parts.iter().map(printed).reduce(Printed::then).unwrap_or_default().shapes()
+            }
+            ("printf", [format, parts @ ..]) => match &format[..] {
+                [Shape::Text(format)] => formatted(format, parts.iter().map(printed)).shapes(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn printed(&self, shapes: &Shapes) -> Printed {
+        let texts = Some(self.texts(shapes)).filter(|texts| texts.len() == shapes.len());
+        texts.map_or(Printed::ANYTHING, Printed::one_of)
     }
 
     fn texts(&self, shapes: &Shapes) -> Vec<Text> {
@@ -229,7 +247,7 @@ impl Walker<'_> {
         shapes.iter().filter_map(text).collect()
     }
 
-    fn include(&mut self, command: &Command, names: &Shapes, argument: &Shapes) {
+    fn include(&mut self, command: &Command, names: &Shapes, argument: &Shapes) -> Printed {
         let (is_open, names) = (self.texts(names).len() < names.len(), self.texts(names));
         match command.get(1).map(|operand| (&operand.term, operand.span)) {
             Some((Term::Str(name), span)) => {
@@ -244,7 +262,8 @@ impl Walker<'_> {
                 .computed_calls
                 .extend(names.iter().map(|name| (command[0].span, Some(name.clone())))),
         }
-        names.iter().for_each(|name| self.call(name, argument.clone()));
+        let printed = names.iter().map(|name| self.call(name, argument.clone()));
+        printed.reduce(Printed::or).filter(|_| !is_open).unwrap_or_default()
     }
 
     /// Walks each string that could be rendered: in any layer, since another environment may pick it.
@@ -277,14 +296,6 @@ impl Walker<'_> {
     }
 
     fn strings_at(&self, key: &ValuePath) -> Vec<Span> {
-        fn collect(node: &Node, found: &mut Vec<Span>) {
-            found.extend(
-                node.as_text()
-                    .filter(|text| text.contains_str("{{"))
-                    .map(|_| node.origin.value_span()),
-            );
-            node.children().for_each(|(_, child)| collect(child, found));
-        }
         let mut found = Vec::new();
         let own = self
             .resolved
@@ -292,12 +303,23 @@ impl Walker<'_> {
             .iter()
             .filter_map(|layer| Some((&layer.values, key.strip_prefix(&layer.mount[..])?)));
         for (values, pattern) in own.chain([(&self.resolved.values, &key[..])]) {
-            values
-                .expand(pattern)
-                .iter()
-                .filter_map(|path| values.at(path))
-                .for_each(|node| collect(node, &mut found));
+            values.expand(pattern).iter().filter_map(|path| values.at(path)).for_each(|node| {
+                with_actions(node, &mut key.clone(), &mut |_, span| found.push(span))
+            });
         }
         found
     }
+}
+
+/// Of `printf`, only the verbs that copy a text.
+fn formatted(format: &[u8], mut arguments: impl Iterator<Item = Printed>) -> Printed {
+    let mut pieces = format.split_str("%");
+    let start = Printed::exactly(pieces.next().unwrap_or_default());
+    let whole = pieces.fold(start, |start, piece| match (piece, arguments.next()) {
+        ([b's' | b'v', rest @ ..], Some(argument)) => {
+            start.then(argument).then(Printed::exactly(rest))
+        }
+        _ => Printed::ANYTHING,
+    });
+    if arguments.next().is_none() { whole } else { Printed::ANYTHING }
 }

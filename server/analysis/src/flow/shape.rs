@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use values::{Step, Text, ValuePath};
 
 /// Everything that a value may be.
@@ -27,6 +28,8 @@ pub enum Shape {
     /// What each element of a list may be.
     List(Arc<Vec<Shapes>>),
     Text(Text),
+    /// The steps of a dotted path, in their order.
+    Parts(Text),
     Index(usize),
     Flag(bool),
     /// What a dict gives for a key that it was not built with, and an empty list for an element.
@@ -76,6 +79,7 @@ pub fn below(shapes: &Shapes, step: &Step) -> Shapes {
                 .filter(|found| !found.is_empty())
                 .unwrap_or(vec![Shape::Absent])
         }
+        (Shape::Parts(path), _) => parts(path).collect(),
         (Shape::Absent, _) => vec![Shape::Absent],
         (Shape::List(items), None) if items.is_empty() => vec![Shape::Absent],
         (Shape::List(items), None) => match step {
@@ -84,6 +88,21 @@ pub fn below(shapes: &Shapes, step: &Step) -> Shapes {
         },
         _ => vec![Shape::Unknown],
     }))
+}
+
+pub fn parts(path: &Text) -> impl Iterator<Item = Shape> {
+    path.split_str(".").map(|part| Shape::Text(Text::new(part)))
+}
+
+/// A function may reorder a path's steps or drop some.
+pub fn unordered(mut shapes: Shapes) -> Shapes {
+    for shape in &mut shapes {
+        if let Shape::Parts(path) = shape {
+            let any: Shapes = parts(path).collect();
+            *shape = Shape::List(Arc::new(vec![any.clone(); any.len()]));
+        }
+    }
+    shapes
 }
 
 /// The step that a key with these shapes takes; one that is computed may be any.

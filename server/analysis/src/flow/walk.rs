@@ -1,12 +1,14 @@
 //! Walks every branch of the templates, keeping the shapes of the dot and the variables.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use bstr::ByteSlice;
 use chart::{Resolved, Sources};
 use template::syntax::{Block, Control, Item, Keyword, Number, Operand, Pipeline, Term};
 use values::{Span, Step, Text, ValuePath};
 
-use super::shape::{Shape, Shapes, below, keys, or_unknown, union};
+use super::printed::Printed;
+use super::shape::{Shape, Shapes, below, keys, or_unknown, parts, union};
 use super::{Escape, Flow, Probe, Program};
 use crate::Snapshot;
 use crate::outline::unquoted;
@@ -23,10 +25,12 @@ pub struct Walker<'a> {
     pub probe: Option<&'a Probe>,
     pub flow: Flow,
     pub variables: Vec<(Text, Shapes)>,
+    /// From this position on, the variables were declared in the branch that is being walked.
+    local_from: usize,
     /// The keys that `set` has added to any map.
     pub keys_set: HashSet<Step>,
     /// Each body, with each argument that it has been walked with.
-    walked: HashSet<(Span, Shapes)>,
+    walked: HashMap<(Span, Shapes), Printed>,
     depth: usize,
     /// The chart whose `.Values` are meant where the receiver is not known.
     home: ValuePath,
@@ -49,7 +53,8 @@ pub fn all(
         flow: Flow::default(),
         variables: Vec::new(),
         keys_set: HashSet::new(),
-        walked: HashSet::new(),
+        local_from: 0,
+        walked: HashMap::new(),
         depth: 0,
         home: ValuePath::default(),
         is_guessing: false,
@@ -89,7 +94,7 @@ pub fn all(
         }
     }
     // A define that nothing calls would most likely be given the context.
-    let called: HashSet<Span> = walker.walked.iter().map(|(span, _)| *span).collect();
+    let called: HashSet<Span> = walker.walked.keys().map(|(span, _)| *span).collect();
     walker.is_guessing = true;
     walker.has_open_calls = walker.flow.computed_calls.iter().any(|(_, name)| name.is_none());
     for file in files() {
@@ -115,35 +120,46 @@ pub fn all(
 
 impl Walker<'_> {
     /// Walks a file, a define or a string, which `place` identifies, once for each argument.
-    pub fn body(&mut self, place: Span, body: &Block, argument: Shapes) {
+    pub fn body(&mut self, place: Span, body: &Block, argument: Shapes) -> Printed {
+        let walk = (place, argument);
+        if let Some(printed) = self.walked.get(&walk) {
+            return printed.clone();
+        }
         if self.snapshot.is_cancelled()
             || self.depth == MAX_CALL_DEPTH
             || self.walked.len() == MAX_WALKS
-            || !self.walked.insert((place, argument.clone()))
         {
-            return;
+            return Printed::ANYTHING;
         }
-        let outer = std::mem::replace(&mut self.variables, vec![("$".into(), argument.clone())]);
+        self.walked.insert(walk.clone(), Printed::ANYTHING);
+        let variables = std::mem::replace(&mut self.variables, vec![("$".into(), walk.1.clone())]);
+        let local_from = std::mem::take(&mut self.local_from);
         self.depth += 1;
-        self.block(body, &argument);
+        let printed = self.block(body, &walk.1);
         self.depth -= 1;
-        self.variables = outer;
-    }
-
-    pub fn call(&mut self, name: &Text, argument: Shapes) {
-        if let Some(found) = self.program.library.get(name) {
-            self.body(found.span(), found.body(), argument);
+        (self.variables, self.local_from) = (variables, local_from);
+        if printed.is_known() {
+            self.walked.insert(walk, printed.clone());
         }
+        printed
     }
 
-    fn block(&mut self, block: &Block, dot: &Shapes) {
+    pub fn call(&mut self, name: &Text, argument: Shapes) -> Printed {
+        let found = self.program.library.get(name);
+        found.map_or(Printed::ANYTHING, |found| self.body(found.span(), found.body(), argument))
+    }
+
+    fn block(&mut self, block: &Block, dot: &Shapes) -> Printed {
+        let mut printed = Printed::exactly(b"");
         for item in block {
-            match item {
+            let next = match item {
                 Item::Action(_, pipeline) => {
-                    let printed = self.pipeline(pipeline, dot, false);
-                    if pipeline.variables.is_empty() {
-                        self.escape(pipeline.span, &printed, true);
+                    let value = self.pipeline(pipeline, dot, false);
+                    if !pipeline.variables.is_empty() {
+                        continue;
                     }
+                    self.escape(pipeline.span, &value, true);
+                    self.printed(&value)
                 }
                 Item::Call(call) => {
                     let argument =
@@ -152,37 +168,94 @@ impl Walker<'_> {
                         unquoted(&call.name.text, call.name.span).span,
                         call.name.text.clone(),
                     );
-                    self.call(&call.name.text, argument.unwrap_or_default());
+                    self.call(&call.name.text, argument.unwrap_or_default())
                 }
                 Item::Control(control) => values::deeper(|| self.control(control, dot)),
-                Item::Text(_) | Item::Break(_) | Item::Continue(_) => {}
-            }
+                Item::Text(span) if printed.is_known() => self.text(*span),
+                Item::Text(_) => continue,
+                Item::Break(_) | Item::Continue(_) => Printed::ANYTHING,
+            };
+            printed = printed.then(next);
         }
+        printed
     }
 
-    fn control(&mut self, control: &Control, dot: &Shapes) {
+    fn text(&self, span: Span) -> Printed {
+        match self.probe.filter(|probe| probe.template.file == span.file) {
+            Some(_) => None,
+            None => self.sources.file(span.file),
+        }
+        .map_or(Printed::ANYTHING, |file| Printed::exactly(file.slice(span)))
+    }
+
+    /// A block that may not run.
+    fn branch(&mut self, block: &Block, dot: &Shapes) -> Printed {
+        let (declared, local_from) = (self.variables.len(), self.local_from);
+        self.local_from = declared;
+        let printed = self.block(block, dot);
+        self.variables.truncate(declared);
+        self.local_from = local_from;
+        printed
+    }
+
+    fn control(&mut self, control: &Control, dot: &Shapes) -> Printed {
         let outer = self.variables.len();
         let subject = self.pipeline(&control.pipeline, dot, control.keyword == Keyword::Range);
-        match control.keyword {
-            Keyword::If => self.block(&control.body, dot),
-            Keyword::With => self.block(&control.body, &subject),
+        let printed = match control.keyword {
+            Keyword::If => self.branch(&control.body, dot),
+            Keyword::With => self.branch(&control.body, &subject),
             Keyword::Range => {
                 self.escape(control.pipeline.span, &subject, false);
-                let (before, element) = (self.variables.clone(), below(&subject, &Step::Each));
-                self.block(&control.body, &element);
-                // What one turn assigns, the next can read.
-                self.variables.truncate(before.len());
-                if before
-                    .iter()
-                    .zip(&self.variables)
-                    .any(|((_, old), (_, new))| keys(new).count() > keys(old).count())
-                {
-                    self.block(&control.body, &element);
-                }
+                let turns = match dotted_paths(control, &subject) {
+                    Some(paths) => self.along_paths(control, &paths),
+                    None => self.any_turns(&control.body, &below(&subject, &Step::Each)),
+                };
+                if turns.is_nothing() { turns } else { Printed::ANYTHING }
+            }
+        };
+        let otherwise = control.otherwise.as_ref().map(|(_, block)| self.branch(block, dot));
+        self.variables.truncate(outer);
+        printed.or(otherwise.unwrap_or_else(|| Printed::exactly(b"")))
+    }
+
+    fn any_turns(&mut self, body: &Block, element: &Shapes) -> Printed {
+        let before = self.variables.clone();
+        let first = self.branch(body, element);
+        // What one turn assigns, the next can read.
+        let is_carried = |((_, old), (_, new)): (&(_, Shapes), &(_, Shapes))| old != new;
+        if !before.iter().zip(&self.variables).any(is_carried) {
+            return first;
+        }
+        let once = self.variables.clone();
+        let second = self.branch(body, element);
+        // A text that grows with each turn has more forms than two turns show.
+        for ((_, old), (_, new)) in once.iter().zip(&mut self.variables) {
+            if new.iter().any(|shape| matches!(shape, Shape::Text(_)) && !old.contains(shape)) {
+                *new = union(new.drain(..).chain([Shape::Unknown]));
             }
         }
-        control.otherwise.iter().for_each(|(_, block)| self.block(block, dot));
-        self.variables.truncate(outer);
+        first.or(second)
+    }
+
+    /// Takes each path's steps in order, as a helper does that looks up `"auth.password"`.
+    fn along_paths(&mut self, control: &Control, paths: &[&Text]) -> Printed {
+        let (before, mut printed) = (self.variables.clone(), Printed::exactly(b""));
+        let mut after = vec![Shapes::new(); before.len()];
+        for path in paths {
+            self.variables.clone_from(&before);
+            for part in parts(path) {
+                if !control.pipeline.variables.is_empty() {
+                    self.variables[before.len() - 1].1 = vec![part.clone()];
+                }
+                printed = printed.or(self.block(&control.body, &vec![part]));
+                self.variables.truncate(before.len());
+            }
+            for (all, (_, shapes)) in after.iter_mut().zip(&self.variables) {
+                *all = union(all.drain(..).chain(shapes.clone()));
+            }
+        }
+        self.variables.iter_mut().zip(after).for_each(|((_, shapes), all)| *shapes = all);
+        printed
     }
 
     pub fn pipeline(&mut self, pipeline: &Pipeline, dot: &Shapes, is_range: bool) -> Shapes {
@@ -200,9 +273,13 @@ impl Walker<'_> {
                 false => value.clone(),
             };
             self.note(variable.span, &held, false);
-            match self.variable(&variable.text).filter(|_| pipeline.assigns) {
+            let known = self.variables.iter().rposition(|(name, _)| *name == variable.text);
+            match known.filter(|_| pipeline.assigns) {
+                Some(at) if at >= self.local_from && !is_range => self.variables[at].1 = held,
                 // The assignment may not run, so the variable could hold either.
-                Some(known) => *known = union(known.drain(..).chain(held)),
+                Some(at) => {
+                    self.variables[at].1 = union(self.variables[at].1.drain(..).chain(held))
+                }
                 None => self.variables.push((variable.text.clone(), held)),
             }
         }
@@ -214,7 +291,10 @@ impl Walker<'_> {
             Term::Dot => dot.clone(),
             Term::Variable(name) => self.variable(name).cloned().unwrap_or_default(),
             Term::Group(pipeline) => values::deeper(|| self.pipeline(pipeline, dot, false)),
-            Term::Str(text) => return vec![Shape::Text(text.clone())],
+            Term::Str(text) => {
+                self.flow.quoted_actions.extend(text.contains_str("{{").then_some(operand.span));
+                return vec![Shape::Text(text.clone())];
+            }
             Term::Number(Number::Int(index @ 0..)) => return vec![Shape::Index(*index as usize)],
             Term::Function(function) if function.name == "dict" => {
                 return vec![Shape::Dict(Default::default())];
@@ -319,7 +399,7 @@ impl Walker<'_> {
     }
 
     /// A define that nothing calls by name may still be what a computed include means.
-    fn may_run(&self) -> bool {
+    pub fn may_run(&self) -> bool {
         !self.is_guessing || self.has_open_calls
     }
 
@@ -330,4 +410,15 @@ impl Walker<'_> {
             .find(|(candidate, _)| candidate == name)
             .map(|(_, shapes)| shapes)
     }
+}
+
+/// The paths whose steps a loop runs through from first to last, if it can be nothing else.
+fn dotted_paths<'s>(control: &Control, subject: &'s Shapes) -> Option<Vec<&'s Text>> {
+    let jumps = |item: &Item| match item {
+        Item::Control(inner) => inner.jumps,
+        _ => matches!(item, Item::Break(_) | Item::Continue(_)),
+    };
+    let path = |shape: &'s Shape| if let Shape::Parts(path) = shape { Some(path) } else { None };
+    let paths = subject.iter().map(path).collect::<Option<_>>()?;
+    (!control.pipeline.assigns && !control.body.iter().any(jumps)).then_some(paths)
 }

@@ -129,7 +129,7 @@ fn foreseen(shapes: &[Shape]) -> Option<String> {
                 "a map of {}",
                 markdown::text(&show::list(entries.iter().map(|(key, _)| key.lossy()), 8))
             ),
-            Shape::List(_) => "a list".into(),
+            Shape::List(_) | Shape::Parts(_) => "a list".into(),
             Shape::Text(text) => markdown::code(&show::brief_value(&text.clone().into())),
             Shape::Index(number) => markdown::code(&number.to_string()),
             Shape::Flag(flag) => markdown::code(&flag.to_string()),

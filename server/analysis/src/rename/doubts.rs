@@ -1,46 +1,25 @@
 //! Places that may use a name, though the flow cannot tell. A rename must not pass them by.
 
 use bstr::ByteSlice;
-use chart::{File, Sources};
+use chart::Sources;
 use values::{Problem, Result, Span};
 
-use crate::outline::Outline;
+use crate::flow::loose_texts;
 use crate::subject::Reader;
 
-/// Where `tpl` renders text that could not be followed, that may be any file of the chart, any
-/// string of a layer or any string in a template.
 pub fn in_unfollowed_text(
     sources: &Sources,
     Reader { resolved, flow }: &Reader,
     name: &[u8],
 ) -> Result<()> {
     let Some(call) = flow.unfollowed_texts.first() else { return Ok(()) };
-    let whole = |file: &File| vec![Span::new(file.id, 0..file.text().len())];
-    let charts = resolved.tree.chart.with_subcharts();
-    let read = |file: &chart::ChartFile| {
-        file.read(sources).ok().filter(|file| file.text().contains_str(name))
-    };
-    let files = charts
-        .iter()
-        .flat_map(|chart| &chart.files)
-        .filter(|file| !file.name.ends_with(".md"))
-        .filter_map(read);
-    let layers = resolved.layers.iter().filter_map(|layer| sources.file(layer.file()));
-    let strings = charts
-        .iter()
-        .flat_map(|chart| &chart.templates)
-        .filter_map(read)
-        .flat_map(|file| Outline::of(file.template()).strings);
     let is_known = |found: &Span| {
         flow.reads.keys().chain(flow.others.keys()).chain(flow.calls.keys()).any(|known| {
             known.file == found.file && known.range().contains(&(found.start as usize))
         })
     };
-    let mut mentions = files
-        .chain(layers)
-        .flat_map(|file| whole(&file))
-        .chain(strings)
-        .flat_map(|text| in_actions(sources, text, name));
+    let texts = loose_texts(sources, resolved, flow);
+    let mut mentions = texts.into_iter().flat_map(|(_, text)| in_actions(sources, text, name));
     match mentions.find(|found| !is_known(found)) {
         Some(found) => Err(Problem::at(found, "this text may be rendered as a template")
             .related(*call, "by this `tpl`")),

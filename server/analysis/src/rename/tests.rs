@@ -269,3 +269,39 @@ fn a_schema_s_conditions_and_a_param_comment_follow() {
         ],
     );
 }
+
+#[test]
+fn a_helper_that_looks_up_dotted_paths_holds_back_only_their_keys() {
+    let with = |values: &str, path: &str| {
+        format!(
+            r#"-- shop/values.yaml
+{values}
+-- shop/templates/_at.tpl
+{{{{ define "at" }}}}{{{{ $at := .top.Values }}}}{{{{ range splitList "." .path }}}}{{{{ $at = index $at . }}}}{{{{ end }}}}{{{{ $at }}}}{{{{ end }}}}
+{{{{ define "under" }}}}{{{{ if .is }}}}auth{{{{ else }}}}sso{{{{ end }}}}{{{{ end }}}}
+{{{{ define "unused" }}}}{{{{ include "at" . }}}}{{{{ end }}}}
+-- shop/templates/b.yaml
+{{{{ if false }}}}{{{{ include "at" (dict "top" $ "path" {path}) }}}}{{{{ end }}}}"#
+        )
+    };
+    let built = r#"(printf "%s.user" (include "under" .))"#;
+    for path in [r#""auth.user""#, built] {
+        check(
+            &with("auth: {user: a, ro$0le: b}", path),
+            "zz",
+            &["shop/values.yaml: auth: {user: a, zz: b}"],
+        );
+        check(&with("us$0er: a", path), "zz", &["shop/values.yaml: zz: a"]);
+        check_refused(
+            &with("auth: {us$0er: a}", path),
+            "zz",
+            "shop/templates/_at.tpl:1: `auth` is read",
+        );
+    }
+    check_refused(
+        &with("sso: {us$0er: a}", built),
+        "zz",
+        "shop/templates/_at.tpl:1: `sso` is read",
+    );
+    check_refused(&with("auth: {ro$0le: b}", ".Release.Name"), "zz", "shop/templates/_at.tpl:1: ");
+}

@@ -5,7 +5,6 @@ mod documents;
 mod nulls;
 mod numbers;
 mod own;
-mod path_lookups;
 mod readers;
 mod scalars;
 mod shapes;

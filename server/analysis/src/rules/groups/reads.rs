@@ -56,9 +56,9 @@ pub fn found_at(family: &Family, member: &Member, read: Span) -> Option<values::
     let (snapshot, target) = (family.snapshot, &member.resolved.target);
     let detail = format!("kinds in {:?}", read.file);
     let kinds: Arc<HashMap<Span, values::Kind>> = snapshot
-        .per_target(target, &detail, |sources, resolved, observer| {
-            observer.trace = Some(sources.trace(Some(read.file)));
-            chart::render(sources, resolved, &snapshot.options(target), observer);
+        .per_target(target, &detail, |snapshot, resolved, observer| {
+            observer.trace = Some(snapshot.sources.trace(Some(read.file)));
+            snapshot.run(resolved, observer);
             let seen = observer.trace.take().into_iter().flat_map(|trace| trace.sightings);
             seen.map(|seen| (seen.span, seen.value.kind())).collect()
         })

@@ -3,13 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use bstr::ByteSlice;
-use chart::render::is_instance_template;
-use chart::{Chart, Resolved, Sources};
+use chart::{Chart, Resolved};
 use values::{Node, Step, ValuePath};
 
-use super::own;
-use super::path_lookups::PathLookups;
-use crate::flow::Flow;
+use crate::flow::{Flow, loose_texts};
 use crate::rules::{Family, Member};
 
 /// What atdtool reads or sets at the top of the values.
@@ -46,17 +43,17 @@ impl Readers {
     pub fn of(family: &Family, member: &Member) -> Readers {
         let (sources, resolved, flow) = (family.sources, &*member.resolved, family.flow(member));
         let mut top = Reads::default();
-        let lookups = PathLookups::new(sources, resolved, &flow);
-        top.add_templates(&flow, &lookups);
+        top.add_templates(&flow);
         for (mount, chart) in resolved.charts() {
-            top.add_mentions_in_files(sources, resolved, &mount, chart);
             top.add_helm(resolved, &mount, chart);
         }
-        top.add_mentions_in_values(resolved);
+        for (mount, text) in loose_texts(sources, resolved, &flow) {
+            sources.file(text.file).inspect(|file| top.add_mentions(&mount, file.slice(text)));
+        }
         if !resolved.target.environment.groups.is_empty() {
             top.add_atdtool(resolved);
         }
-        Readers { top, loose_names: flow.unsure.values().cloned().chain(lookups.names).collect() }
+        Readers { top, loose_names: flow.unsure.values().cloned().collect() }
     }
 }
 
@@ -65,13 +62,9 @@ impl Reads {
         path.iter().fold(self, |at, step| at.below.entry(step.clone()).or_default())
     }
 
-    fn add_templates(&mut self, flow: &Flow, lookups: &PathLookups) {
-        for (span, keys) in &flow.reads {
-            keys.iter()
-                .filter(|key| !lookups.explain(*span, key))
-                .for_each(|key| _ = self.add(key));
-        }
-        for escape in flow.escapes.iter().filter(|it| !lookups.explain(it.span, &it.key)) {
+    fn add_templates(&mut self, flow: &Flow) {
+        flow.reads.values().flatten().for_each(|key| _ = self.add(key));
+        for escape in &flow.escapes {
             let at = self.add(&escape.key);
             match &escape.names {
                 _ if escape.is_deep => at.is_whole = true,
@@ -86,40 +79,6 @@ impl Reads {
     fn make_ends_whole(&mut self) {
         self.is_whole |= self.below.is_empty();
         self.below.values_mut().for_each(Reads::make_ends_whole);
-    }
-
-    /// A `tpl` whose text cannot be worked out may be given any of the chart's files.
-    fn add_mentions_in_files(
-        &mut self,
-        sources: &Sources,
-        resolved: &Resolved,
-        mount: &ValuePath,
-        chart: &Chart,
-    ) {
-        let has_groups = !resolved.target.environment.groups.is_empty();
-        let is_followed = |name: &str| has_groups && is_instance_template(name);
-        let is_prose = |name: &str| name.ends_with(".md") || name.ends_with(".md.gotmpl");
-        let files = chart.files.iter().filter(|file| {
-            !is_followed(&file.name) && !is_prose(&file.name) && !file.name.starts_with("ci/")
-        });
-        for file in files.filter_map(|file| file.read(sources).ok()) {
-            self.add_mentions(mount, &file.bytes);
-        }
-    }
-
-    /// It may also be given any string of the values, with the context of any chart above that.
-    fn add_mentions_in_values(&mut self, resolved: &Resolved) {
-        let charts = resolved.charts();
-        for layer in &resolved.layers {
-            own::visit(&layer.values, &mut layer.mount.clone(), &mut |key, node, _| {
-                let Some(text) = node.as_text().filter(|text| text.contains_str("{{")) else {
-                    return;
-                };
-                let is_global = key.first() == Some(&Step::key("global"));
-                let above = charts.iter().filter(|(mount, _)| is_global || key.starts_with(mount));
-                above.for_each(|(mount, _)| self.add_mentions(mount, text));
-            });
-        }
     }
 
     fn add_mentions(&mut self, mount: &ValuePath, text: &[u8]) {

@@ -188,3 +188,9 @@ auth: {user: a}
 colour: red"#;
     assert_eq!(findings(&unread::UNREAD, files), ["app/values-prod.yaml:2 nothing reads `colour`"]);
 }
+
+#[test]
+fn a_key_that_only_a_quoted_template_reads_is_read() {
+    let files = "-- app/templates/a.yaml\nsize: {{ tpl \"{{ .Values.size }}\" . }}\n-- app/values-prod.yaml\nsize: 1\ncolour: red";
+    assert_eq!(findings(&unread::UNREAD, files), ["app/values-prod.yaml:2 nothing reads `colour`"]);
+}
