@@ -44,6 +44,10 @@ pub struct Flow {
     pub from_dicts: HashSet<Span>,
     /// Maps that `index` and its like read with a key that could be any.
     pub computed_reads: Vec<(Span, ValuePath)>,
+    /// The keys that decide a branch or a default by being empty or not.
+    pub tested: HashSet<ValuePath>,
+    /// The keys whose type a function minds, as `gt` and `kindIs` do.
+    pub typed: HashSet<ValuePath>,
     /// Calls of `tpl` whose text could not be followed.
     pub unfollowed_texts: Vec<Span>,
     /// Strings in templates that hold an action of their own.

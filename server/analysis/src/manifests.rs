@@ -169,7 +169,21 @@ impl Manifest {
                 let parents = values_in(map, first..first + 1)
                     .filter(|source| source.is_name_only)
                     .filter_map(|source| Some(source.key.split_last()?.1.into()));
-                (key, parents.collect())
+                // Or from a text such as `{a}`, which was printed without quotes.
+                let whole = values_in(map, value.start..value.start + 1).filter(|source| {
+                    !source.is_name_only
+                        && part == Part::Value
+                        && b"{[".contains(&text[value.start])
+                });
+                let parents: Vec<_> = parents.collect();
+                (
+                    key,
+                    if parents.is_empty() {
+                        whole.map(|it| it.key.clone()).collect()
+                    } else {
+                        parents
+                    },
+                )
             }
         };
         let segment = map.source_at(place.start.min(text.len().checked_sub(1)?))?;
@@ -202,6 +216,7 @@ extra:
   list:
     - a: 1
       b: 2
+text: '{a}'
 -- app/templates/all.yaml
 kind: List
 items:
@@ -213,6 +228,7 @@ items:
     empty: {{ .Values.nothing }}
     extra:
       {{- toYaml .Values.extra | nindent 6 }}
+    text: {{ .Values.text }}
 ";
 
     #[test]
@@ -227,6 +243,7 @@ items:
             ("spec.port", Part::Key, "app/templates/all.yaml:6"),
             ("spec.fixed", Part::Value, "app/templates/all.yaml:7"),
             ("spec.empty", Part::Value, "app/values.yaml:2 app/templates/all.yaml:8"),
+            ("spec.text", Part::Value, "app/values.yaml:7 app/templates/all.yaml:11"),
             ("spec", Part::Missing, "app/templates/all.yaml:5"),
             ("spec.extra", Part::Missing, "app/values.yaml:3 app/templates/all.yaml:9"),
             ("spec.extra.list", Part::Value, "app/values.yaml:4 app/templates/all.yaml:10"),

@@ -41,6 +41,7 @@ impl Walker<'_> {
             .strip_prefix("must")
             .map_or(function.name.into(), |rest| rest[..1].to_lowercase() + &rest[1..]);
         let arguments = &values[1..];
+        self.note_weighing(&name, arguments);
         match (name.as_str(), arguments) {
             ("include", [names, argument]) => {
                 return self.include(command, names, argument).shapes();
@@ -115,6 +116,23 @@ impl Walker<'_> {
             }
         }
         Vec::new()
+    }
+
+    fn note_weighing(&mut self, function: &str, arguments: &[Shapes]) {
+        let has_typed_verb = |format: &Shape| {
+            matches!(format, Shape::Text(format)
+                if format.split_str("%").skip(1).any(|verb| !matches!(verb, [b's' | b'v' | b'q', ..])))
+        };
+        let noted =
+            match function {
+                "and" | "or" | "not" | "empty" | "all" | "any" | "default" | "coalesce"
+                | "ternary" => &mut self.flow.tested,
+                "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "has" | "deepEqual" | "kindIs"
+                | "typeIs" => &mut self.flow.typed,
+                "printf" if arguments.iter().flatten().any(has_typed_verb) => &mut self.flow.typed,
+                _ => return,
+            };
+        noted.extend(arguments.iter().flat_map(keys).cloned());
     }
 
     /// Reads from `holder` with the key at `position`, which may be computed.

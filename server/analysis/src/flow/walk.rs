@@ -201,6 +201,7 @@ impl Walker<'_> {
     fn control(&mut self, control: &Control, dot: &Shapes) -> Printed {
         let outer = self.variables.len();
         let subject = self.pipeline(&control.pipeline, dot, control.keyword == Keyword::Range);
+        self.flow.tested.extend(keys(&subject).cloned());
         let printed = match control.keyword {
             Keyword::If => self.branch(&control.body, dot),
             Keyword::With => self.branch(&control.body, &subject),

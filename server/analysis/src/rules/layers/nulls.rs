@@ -1,5 +1,6 @@
 //! Nulls that remove nothing, or something that was not meant.
 
+use bstr::ByteSlice;
 use chart::LayerKind;
 use values::contest::contenders;
 use values::merge::Outcome;
@@ -73,10 +74,15 @@ fn deletion(own: &OwnLayer, key: &ValuePath, node: &Node) -> Option<Finding> {
                 .related(removed.origin.key, "this value is removed")
                 .help("remove the line to keep the value, or write `null` if this is meant");
             let finding = BLANK.found(problem);
-            let colon = Span { start: span.end, end: span.end + 1, ..span };
-            Some(match own.file.slice(colon) {
-                b":" => {
-                    finding.fixed_by("Write `null`", own::replacing(&own.file, colon, ": null"))
+            // The value goes after the colon and any anchor, and before a comment.
+            let rest = own.file.text()[span.end as usize..].lines().next().unwrap_or_default();
+            let written = rest[..rest.find(" #").unwrap_or(rest.len())].trim_ascii_end();
+            let end = span.end + written.len() as u32;
+            Some(match written.fields().collect::<Vec<_>>()[..] {
+                [b":"] | [b":", [b'&', ..]] if written.find_byteset(",}]").is_none() => {
+                    let edits =
+                        own::replacing(&own.file, Span { start: end, end, ..span }, " null");
+                    finding.fixed_by("Write `null`", edits)
                 }
                 _ => finding,
             })

@@ -70,7 +70,10 @@ fn rounded(family: &Family, member: &Member, large: &Large) -> Option<Finding> {
     (written != large.number as i128).then(|| {
         let message = format!("`{}` is too large to keep its last digits", large.key);
         let problem = Problem::at(span, message).help("put it in quotes");
-        own::with_quoting(ROUNDED.found(problem), &file, span)
+        match own::may_be_text(family, &large.key, large.node) {
+            true => own::with_quoting(ROUNDED.found(problem), &file, span),
+            false => ROUNDED.found(problem),
+        }
     })
 }
 
@@ -117,7 +120,10 @@ fn exponent(family: &Family, member: &Member, large: &Large, writer: Span) -> Op
         .found(problem.help("pass it through `int64` in the template, or put it in quotes"));
     Some(match (cast(family, member, key, writer), editable(value)) {
         (Some(edits), _) => finding.fixed_by("Cast it with `int64`", edits),
-        (None, Some(file)) if file.slice(value).iter().all(u8::is_ascii_digit) => {
+        (None, Some(file))
+            if file.slice(value).iter().all(u8::is_ascii_digit)
+                && own::may_be_text(family, key, large.node) =>
+        {
             own::with_quoting(finding, &file, value)
         }
         _ => finding,

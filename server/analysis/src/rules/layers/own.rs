@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use chart::sources::Storage;
 use chart::{File, Layer, LayerKind, Resolved, Sources};
-use values::{FileId, Node, Route, Span, Step, ValuePath};
+use values::{Content, FileId, Node, Route, Span, Step, ValuePath};
 
 use crate::edit::Edit;
+use crate::flow::fits;
 use crate::rules::{Family, Finding, Member};
+use crate::schema::Schema;
 use crate::show;
 
 /// One layer as one target uses it.
@@ -104,6 +106,27 @@ pub fn replacing(file: &File, span: Span, text: impl Into<String>) -> Vec<Edit> 
 pub fn with_quoting(finding: Finding, file: &File, scalar: Span) -> Finding {
     let quoted = format!("\"{}\"", String::from_utf8_lossy(file.slice(scalar)));
     finding.fixed_by("Put it in quotes", replacing(file, scalar, quoted))
+}
+
+/// Whether a template goes by the truth of `key`.
+pub fn is_tested(family: &Family, key: &[Step]) -> bool {
+    let tests = |member| family.flow(member).tested.iter().any(|tested| fits(tested, key));
+    family.members.iter().any(tests)
+}
+
+/// Whether the value of `key` can become text without turning a branch or failing a check.
+pub fn may_be_text(family: &Family, key: &ValuePath, node: &Node) -> bool {
+    let refuses_text = |(schema, path): &(Schema, ValuePath)| {
+        schema.at(path).iter().any(|part| part.get("type").is_some())
+            && !schema.has_type(path, "string")
+    };
+    let minds = |member: &Member| {
+        let schemas = Schema::around(family.sources, &member.resolved, key);
+        family.flow(member).typed.iter().any(|typed| fits(typed, key))
+            || schemas.iter().any(refuses_text)
+    };
+    let is_false = matches!(node.content, Content::Bool(false) | Content::Float(0.0));
+    !(family.members.iter().any(minds) || is_false && is_tested(family, key))
 }
 
 /// Stricter than for other names, since `maxUnavailable` is no spelling of `minAvailable`.

@@ -46,13 +46,13 @@ pub const NUMBER: Rule = Rule {
 fn run(family: &Family) -> Vec<Finding> {
     let in_layers = own::layers_with_uses(family).into_iter().flat_map(|uses| {
         let own = &uses[0];
-        in_file(&own.file, &own.layer.values, &own.layer.mount, &own.member.resolved.layers)
+        in_file(family, &own.file, &own.layer.values, &own.layer.mount, &own.member.resolved.layers)
     });
     let instances = family.checked().filter_map(|member| member.resolved.target.instance());
     let deploys = show::distinct(instances.map(|instance| instance.entry.span.file));
     let in_deploys = deploys.into_iter().filter_map(|file| {
         let file = family.sources.file(file)?;
-        Some(in_file(&file, &file.values(LENIENT).ok()?, &ValuePath::default(), &[]))
+        Some(in_file(family, &file, &file.values(LENIENT).ok()?, &ValuePath::default(), &[]))
     });
     in_layers.chain(in_deploys.flatten()).collect()
 }
@@ -67,7 +67,13 @@ fn is_plain_word(written: &[u8]) -> bool {
     !written.is_empty() && written.iter().all(is_plain)
 }
 
-fn in_file(file: &File, values: &Node, mount: &ValuePath, layers: &[Layer]) -> Vec<Finding> {
+fn in_file(
+    family: &Family,
+    file: &File,
+    values: &Node,
+    mount: &ValuePath,
+    layers: &[Layer],
+) -> Vec<Finding> {
     let mut found = Vec::new();
     own::visit(values, &mut mount.clone(), &mut |key, node, holder| {
         if let Some(Step::Key(name)) = key.last()
@@ -78,7 +84,7 @@ fn in_file(file: &File, values: &Node, mount: &ValuePath, layers: &[Layer]) -> V
             let problem = Problem::at(node.origin.key, message).help("put it in quotes");
             found.push(own::with_quoting(KEY.found(problem), file, node.origin.key));
         }
-        let (span, scalar) = (node.origin.value_span(), Scalar { key, holder, layers });
+        let (span, scalar) = (node.origin.value_span(), Scalar { family, key, holder, layers });
         let finding = match (&node.content, file.slice(span)) {
             (Content::Bool(_), written) if written.len() <= 3 => scalar.boolean(),
             (Content::Int(_) | Content::Float(_) | Content::Number(_), written)
@@ -90,7 +96,10 @@ fn in_file(file: &File, values: &Node, mount: &ValuePath, layers: &[Layer]) -> V
         };
         found.extend(finding.map(|mut finding| {
             finding.problem = finding.problem.or_at(span).help("if it is text, put it in quotes");
-            own::with_quoting(finding, file, span)
+            match own::may_be_text(family, key, node) {
+                true => own::with_quoting(finding, file, span),
+                false => finding,
+            }
         }));
     });
     found
@@ -98,6 +107,7 @@ fn in_file(file: &File, values: &Node, mount: &ValuePath, layers: &[Layer]) -> V
 
 /// What surrounds a value, and tells which type was meant.
 struct Scalar<'a> {
+    family: &'a Family<'a>,
     key: &'a ValuePath,
     holder: &'a Node,
     layers: &'a [Layer],
@@ -126,7 +136,8 @@ impl Scalar<'_> {
             return Some(finding);
         }
         let is_switch = self.name_ends_in(&["enable", "enabled"])
-            || self.has_peer(|peer| peer.as_bool().is_some());
+            || self.has_peer(|peer| peer.as_bool().is_some())
+            || own::is_tested(self.family, self.key);
         (!is_switch).then(|| finding.at_most(Severity::Hint))
     }
 

@@ -194,3 +194,38 @@ fn a_key_that_only_a_quoted_template_reads_is_read() {
     let files = "-- app/templates/a.yaml\nsize: {{ tpl \"{{ .Values.size }}\" . }}\n-- app/values-prod.yaml\nsize: 1\ncolour: red";
     assert_eq!(findings(&unread::UNREAD, files), ["app/values-prod.yaml:2 nothing reads `colour`"]);
 }
+
+#[test]
+fn quotes_are_offered_only_where_text_will_do() {
+    let tag = |template: &str, more: &str| {
+        let files =
+            format!("-- app/values.yaml\ntag: 1.10\n-- app/templates/a.yaml\n{template}\n{more}");
+        assert_eq!(findings(&scalars::NUMBER, &files).len(), 1);
+        fixed(&scalars::NUMBER, &files)
+    };
+    assert_eq!(tag("a: {{ .Values.tag | default 1 }}", "").unwrap(), "tag: \"1.10\"\n");
+    assert_eq!(tag("a: {{ gt .Values.tag 1.0 }}", ""), None);
+    assert_eq!(tag("a: {{ printf \"%.2f\" .Values.tag }}", ""), None);
+    let schema = "-- app/values.schema.json\n{\"properties\": {\"tag\": {\"type\": \"number\"}}}";
+    assert_eq!(tag("a: {{ .Values.tag }}", schema), None);
+
+    let switch = "-- app/values.yaml\ndebug: no\n-- app/templates/a.yaml\n{{ if .Values.debug }}a: 1{{ end }}";
+    assert_eq!(findings(&scalars::BOOLEAN, switch), [""; 0]);
+    let beside_text =
+        format!("{switch}\n-- app/values.yaml\ndebug: all\n-- app/values-prod.yaml\ndebug: no");
+    assert_eq!(findings(&scalars::BOOLEAN, &beside_text).len(), 1);
+    assert_eq!(fixed(&scalars::BOOLEAN, &beside_text), None);
+}
+
+#[test]
+fn null_is_written_after_an_anchor() {
+    let files = "-- app/values.yaml\nres: {cpu: 1}\n-- app/values-prod.yaml\nres: &r";
+    assert_eq!(fixed(&nulls::BLANK, files).unwrap(), "res: &r null\n");
+}
+
+#[test]
+fn no_spelling_is_offered_that_nothing_here_reads() {
+    let files = "-- app/values-prod.yaml\nenable: true";
+    assert_eq!(findings(&unread::UNREAD, files).len(), 1);
+    assert_eq!(fixed(&unread::UNREAD, files), None);
+}

@@ -141,11 +141,13 @@ impl Search<'_> {
         let rule = if is_default { &UNREAD_DEFAULT } else { &UNREAD };
         let problem = Problem::at(node.origin.key, format!("nothing reads `{key}`"));
         let finding = rule.found(problem.help("remove it, or check its name and indentation"));
+        // At the top, these count as read only because a parent chart might.
+        let is_for_parents = |read: &str| key.len() == 1 && ["enabled", "exports"].contains(&read);
         let unset = reads.iter().flat_map(|at| at.below.keys()).filter_map(|step| match step {
             Step::Key(read) if holder.get(read).is_none() => Some(read.lossy()),
             _ => None,
         });
-        match own::likely_spelling(&name, unset) {
+        match own::likely_spelling(&name, unset.filter(|read| !is_for_parents(read))) {
             Some(meant) => own::with_spelling(finding, &self.own.file, node.origin.key, &meant),
             None => finding,
         }
