@@ -173,9 +173,16 @@ fn collisions(mut firsts: Vec<Instance>) -> Vec<Finding> {
 
 fn too_wide(deploy: &Arc<Deploy>, firsts: &[Instance]) -> Vec<Finding> {
     let Some(bits) = deploy.bits else { return Vec::new() };
+    // The world comes first, so it also gets the bits of parts with other names.
+    let [_, zone, kind, instance] = bits.widths;
+    let widths = [32 - zone - kind - instance, zone, kind, instance];
     let parts = firsts.iter().flat_map(|first| {
-        let last = Instance { id: last_id(first), ..first.clone() };
-        last.parts().into_iter().zip(bits.widths).zip(["world", "zone", "type", "instance"])
+        let id = if first.id < 0 { first.id } else { last_id(first) };
+        Instance { id, ..first.clone() }
+            .parts()
+            .into_iter()
+            .zip(widths)
+            .zip(["world", "zone", "type", "instance"])
     });
     parts
         .filter(|((id, width), _)| !(0..1 << width).contains(&id.number))

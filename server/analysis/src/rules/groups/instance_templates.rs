@@ -35,7 +35,8 @@ pub const UNWRITTEN: Rule = Rule {
     name: "template-not-written",
     severity: Severity::Warning,
     summary: "An instance gets no rendered file from a template that ends in `.template`, starts with \
-        `_`, matches `.helmignore`, is UTF-16, or lies in `templates/` or a subchart.",
+        `_`, matches `.helmignore`, is UTF-16, or lies in the chart's `templates/` or \
+        outside a subchart's.",
     example: "-- charts/lobby/lobby.ini.template\n$0address = {{ .Values.bus_addr }}",
     near_miss: [".template", ".tpl"],
 };
@@ -129,8 +130,13 @@ fn unwritten(family: &Family, member: &Member) -> Vec<Finding> {
                 .any(|other| other.bytes.contains_str(name))
     };
     for file in chart.files.iter().filter(|file| is_instance_template(&file.name)) {
-        let (reason, help) = if file.read(sources).is_ok_and(|read| *read.text() != read.bytes) {
-            report(file.path(), "it is UTF-16", "save it as UTF-8", Severity::Warning);
+        let (reason, help) = if let Ok(read) = file.read(sources)
+            && *read.text() != read.bytes
+        {
+            // It is copied as it stands, which is right for a file without actions.
+            if read.text().contains_str("{{") {
+                report(file.path(), "it is UTF-16", "save it as UTF-8", Severity::Warning);
+            }
             continue;
         } else if is_partial(&file.name) {
             ("its name starts with `_`", "rename it, or keep only defines in it")
