@@ -237,3 +237,89 @@ spec:
 "#);
     assert_eq!(repository.stdout("check --hints"), "nothing found\n");
 }
+
+fn groups(files: &str) -> Scratch {
+    Scratch::new(&[analysis::rules::EXAMPLE_BASE, files].concat())
+}
+
+#[test]
+fn a_module_read_that_fails_the_render_is_one_error() {
+    let repository = groups(
+        "-- values/default/modules/cache.yaml\n{enabled: true, size: 1}\n-- values/dev/modules/cache.yaml\nenabled: false\n-- charts/lobby/a.tpl\n{{ .Values.cache.size }}",
+    );
+    assert_eq!(repository.found(""), ["error unguarded-module-read charts/lobby/a.tpl:1"]);
+    repository.write("helm-layers.yaml", "rules: {unguarded-module-read: off}");
+    assert_eq!(repository.found(""), ["error nil-dereference charts/lobby/a.tpl:1"]);
+}
+
+#[test]
+fn only_the_release_itself_is_said_to_be_missing_from_an_instance() {
+    for (read, is_said) in [
+        (".Release.Name", true),
+        ("$.Capabilities.KubeVersion", true),
+        (".Values.Release.name", false),
+        (".Values.lastRelease.name", false),
+    ] {
+        let run = groups(&format!("-- charts/lobby/a.tpl\n{{{{ {read} }}}}")).run("check");
+        assert_has(&run.stdout, "nil-dereference");
+        assert_eq!(run.stdout.contains("an instance has no release"), is_said, "{read}");
+    }
+}
+
+/// atdtool 1.0.3 gives each id that is flagged here the `uniq_id` of another address.
+#[test]
+fn an_id_is_too_wide_where_it_spills_over() {
+    let spare = "bus_addr_template: spare:4.world:4.zone:8.function:8.instance:8";
+    for (world, first, template, is_flagged) in [
+        (255, 254, "", false),
+        (256, 1, "", true),
+        (1, 255, "", true),
+        (1, -1, "", true),
+        (44, 1, spare, false),
+        (300, 1, spare, true),
+    ] {
+        let repository = groups("");
+        let entry =
+            format!("chart_name: lobby, instance_type_id: 1, num: 2, start_ins_id: {first}");
+        repository.write(
+            "values/default/deploy.yaml",
+            format!("world_id: {world}\nzone_id: 1\nproc_desc: [{{{entry}}}]\n{template}"),
+        );
+        let found = repository.found("").concat();
+        assert_eq!(found.contains("id-too-wide"), is_flagged, "{world} {first} {template}");
+    }
+}
+
+/// atdtool copies UTF-16 as it stands, and of a subchart it writes only `templates/`.
+#[test]
+fn templates_that_an_instance_does_not_get_are_flagged() {
+    let repository = groups(
+        "-- charts/lobby/templates/own.tpl\n# {{ 1 }}\n-- charts/lobby/charts/db/Chart.yaml\n{apiVersion: v2, name: db, version: 1.0.0}\n\
+        -- charts/lobby/charts/db/cfg/outside.tpl\n# {{ 1 }}\n-- charts/lobby/charts/db/templates/inside.tpl\n# {{ 1 }}",
+    );
+    for (name, text) in [("wide", "\u{feff}{{ 1 }}"), ("plain", "\u{feff}1")] {
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        repository.write(&format!("charts/lobby/{name}.tpl"), bytes);
+    }
+    let found = repository.findings("");
+    let unwritten = found.iter().filter(|found| found["rule"] == "template-not-written");
+    assert_eq!(
+        Vec::from_iter(unwritten.map(|found| &found["file"])),
+        ["charts/db/cfg/outside", "templates/own", "wide"]
+            .map(|name| json!(format!("charts/lobby/{name}.tpl")))
+            .each_ref()
+    );
+}
+
+/// atdtool then finds no `deploy.yaml`, and writes nothing.
+#[cfg(unix)]
+#[test]
+fn a_linked_group_loses_its_deploy_file() {
+    let repository = groups(
+        "-- shared/README\n-- values/prod -> ../shared\n-- values/prod/deploy.yaml\n{world_id: 2, zone_id: 1, proc_desc: []}",
+    );
+    assert_eq!(
+        repository.found("charts -p values/prod"),
+        ["warning linked-group-folder values/prod/deploy.yaml:1"]
+    );
+}

@@ -9,6 +9,7 @@ mod rules;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;
+mod secrets;
 mod writing;
 
 use std::process::Command;

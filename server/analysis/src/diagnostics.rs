@@ -1,5 +1,6 @@
 //! Runs the rules, and turns their findings into one diagnostic for each cause.
 
+mod secret_values;
 mod secrets;
 mod silencing;
 
@@ -18,7 +19,8 @@ use crate::rules::{self, AREAS, Family, Finding, Fix, Rule, Scope, Severity, Sta
 use crate::usage::{Role, role};
 use crate::{Snapshot, show};
 
-use secrets::Secrets;
+pub use secret_values::SecretValues;
+pub use secrets::Secrets;
 use silencing::is_silenced;
 pub(crate) use silencing::silenced_names;
 
@@ -94,7 +96,10 @@ pub fn without_rendering(snapshot: &Snapshot, path: &Path) -> Vec<Diagnostic> {
     let describe = |problem| {
         describe(sources, config, Span::start_of(file.id), &[rules::of_problem(sources, problem)])
     };
-    without_a_target(snapshot, path).into_iter().filter_map(describe).collect()
+    let mut found: Vec<_> =
+        without_a_target(snapshot, path).into_iter().filter_map(describe).collect();
+    found.iter_mut().for_each(|diagnostic| Secrets::unknown().hide_in(sources, diagnostic));
+    found
 }
 
 /// Families that share only a library or the configuration find its mistakes once each.
@@ -181,11 +186,36 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
         })
     });
     let mut found: Vec<Diagnostic> = described.collect();
+    explain_failures(&mut found);
+    found.sort_by_cached_key(|it| (sources.locate(it.span), it.span, it.rule.name));
     if !found.is_empty() {
-        let secrets = Secrets::of(family);
+        let secrets = Secrets::of(family, &found);
         found.iter_mut().for_each(|diagnostic| secrets.hide_in(sources, diagnostic));
     }
     found
+}
+
+/// Where a rule tells why a read fails the render, it stands for that failure, at its level.
+fn explain_failures(found: &mut Vec<Diagnostic>) {
+    let all = std::mem::take(found).into_iter();
+    let (failures, others): (Vec<_>, _) =
+        all.partition(|it| rules::FAILED_READS.contains(&it.rule));
+    *found = others;
+    for failure in failures {
+        let explains = |reason: &&mut Diagnostic| {
+            rules::UNSET_READS.contains(&reason.rule)
+                && (reason.span.file, reason.span.start) == (failure.span.file, failure.span.start)
+                && failure.targets.iter().all(|target| reason.targets.contains(target))
+        };
+        match found.iter_mut().find(explains) {
+            Some(reason) => {
+                reason.severity = reason.severity.min(failure.severity);
+                reason.problem.notes.push(format!("the render fails: {}", failure.headline()));
+                reason.problem.related.extend(failure.problem.related.iter().cloned());
+            }
+            None => found.push(failure),
+        }
+    }
 }
 
 type InEnvironment = (PathBuf, Arc<Environment>);

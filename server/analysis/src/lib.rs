@@ -47,7 +47,9 @@ pub use actions::{Action, actions};
 pub use choices::{Choices, choices};
 pub use completion::{Completion, CompletionKind, completions};
 pub use definition::{definition, winner};
-pub use diagnostics::{Diagnostic, check, diagnostics, merged, without_rendering};
+pub use diagnostics::{
+    Diagnostic, SecretValues, Secrets, check, diagnostics, merged, without_rendering,
+};
 pub use edit::Edit;
 pub use hints::{Hint, hints};
 pub use hover::{Hover, hover, of_output as hover_of_output};

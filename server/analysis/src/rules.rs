@@ -13,7 +13,8 @@ mod tolerations;
 use chart::Target;
 pub use chart::workspace::Severity;
 pub use family::{Family, Member, Scope};
-pub(crate) use templates::{StandIns, of_problem};
+pub(crate) use groups::UNSET_READS;
+pub(crate) use templates::{FAILED_READS, StandIns, of_problem};
 use values::Problem;
 
 use crate::edit::Edit;

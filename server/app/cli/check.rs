@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use analysis::rules::{Family, Scope, Severity};
-use analysis::{Diagnostic, Settings, Snapshot};
+use analysis::{Diagnostic, Secrets, Settings, Snapshot};
 use chart::{Sources, Target};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -14,10 +14,17 @@ use values::Dialect;
 
 use super::arguments::{Check, Format, Shared};
 use super::selection::{Reach, Selection};
-use super::{Failure, Outcome, terminal};
+use super::{Failure, Outcome, report, terminal};
 
 pub fn run(sources: &Sources, arguments: &Check) -> Outcome {
-    let mut found = diagnose(sources, &arguments.shared)?;
+    let mut found = match diagnose(sources, &arguments.shared) {
+        Err(Failure::Problems(problems)) => {
+            let secrets = Secrets::unknown();
+            report::errors(sources, problems, |problem| secrets.hide_in_problem(sources, problem));
+            return Err(Failure::Findings);
+        }
+        found => found?,
+    };
     let limit = if arguments.deny_warnings { Severity::Warning } else { Severity::Error };
     let fails = found.iter().any(|diagnostic| diagnostic.severity <= limit);
     let format = arguments.shared.format;

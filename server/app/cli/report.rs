@@ -19,18 +19,24 @@ pub fn conclude(sources: &Sources, outcome: Outcome) -> ExitCode {
         Err(Failure::Usage(problem)) => (vec![problem], 2),
         Err(Failure::Problems(problems)) => (problems, 1),
     };
-    let distinct = distinct(problems);
-    for problem in distinct.iter().take(MAX_SHOWN) {
+    errors(sources, problems, |_| Vec::new());
+    ExitCode::from(status)
+}
+
+/// `hide` may change a problem's words, and gives the ends of lines to leave out.
+pub fn errors(sources: &Sources, problems: Vec<Problem>, hide: impl Fn(&mut Problem) -> Vec<Span>) {
+    let mut distinct = distinct(problems);
+    for problem in distinct.iter_mut().take(MAX_SHOWN) {
+        let hidden = hide(problem);
         let title = Level::ERROR.primary_title(problem.message.trim_end());
         terminal::note(
-            &(describe(sources, title, problem, &[], terminal::has_colour(&std::io::stderr()))
+            &(describe(sources, title, problem, &hidden, terminal::has_colour(&std::io::stderr()))
                 + "\n"),
         );
     }
     if distinct.len() > MAX_SHOWN {
         terminal::note(&format!("and {} more errors", distinct.len() - MAX_SHOWN));
     }
-    ExitCode::from(status)
 }
 
 /// One line each, since they come with every successful run.

@@ -4,6 +4,7 @@ mod addressed;
 mod calls;
 mod expressions;
 mod fields;
+mod quotation;
 mod statements;
 mod tracing;
 

@@ -32,7 +32,7 @@ pub use list::{List, ListType};
 pub use map::{Map, MapType};
 pub use node::{Content, Node, Origin, Route};
 pub use path::{Step, ValuePath};
-pub use problem::{Problem, ProblemKind, Result};
+pub use problem::{Problem, ProblemKind, Quotation, Result};
 pub use record::{Field, Record, Struct};
 pub use span::{FileId, Span};
 pub use table::Table;

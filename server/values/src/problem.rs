@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::{Span, ValuePath};
+use crate::{Span, Text, ValuePath};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -23,8 +23,19 @@ pub struct Details {
     pub kind: ProblemKind,
     /// The value that was wanting, where a trace tells.
     pub key: Option<ValuePath>,
+    /// For a nil dereference, the fields that lead to the nil, as they are written.
+    pub absent_fields: Vec<Text>,
+    /// What the words repeat of the values, where a trace tells.
+    pub quotations: Vec<Quotation>,
     /// Text that mends it when written in this place.
     pub replacement: Option<(Span, String)>,
+}
+
+/// Words that end a problem's message or one of its notes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quotation {
+    /// In order, each with the keys of the values that it was made from.
+    pub parts: Vec<(String, Vec<ValuePath>)>,
 }
 
 /// What went wrong, for code that must tell problems apart without reading their messages.

@@ -1,14 +1,17 @@
 //! Keeps the data of Secrets out of every diagnostic, whichever rule wrote it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use chart::render::manifests::secret_data;
+use chart::workspace::CONFIG_FILE;
 use chart::{File, Sources};
-use rayon::prelude::*;
-use values::{Content, Node, Span, Step, ValuePath};
+use values::{Content, Node, Problem, Quotation, Span, Step};
 
 use super::Diagnostic;
+use super::secret_values::SecretValues;
+use crate::outline::Outline;
 use crate::rules::{Family, Member};
 use crate::symbol::LENIENT;
 use crate::usage;
@@ -20,96 +23,144 @@ const TELLING_LENGTH: usize = 4;
 
 #[derive(Default)]
 pub struct Secrets {
-    /// Whether any template writes a Secret.
+    values: SecretValues,
+    /// Whether any template may write a Secret.
     exist: bool,
     /// The last steps of the keys that end up in one.
     names: BTreeSet<String>,
-    /// Where any layer writes a value for those keys, and each line of those values.
+    /// Where any layer writes a value for those keys.
     spans: BTreeSet<Span>,
+    /// Each line of those values and of what is made of them, as a message might spell it.
     texts: BTreeSet<String>,
 }
 
 impl Secrets {
-    pub fn of(family: &Family) -> Secrets {
-        let sources = family.sources;
-        let mut secrets = Secrets::default();
-        let mut in_templates = Vec::new();
-        for chart in family.charts.iter().filter_map(|chart| usage::load(sources, chart).ok()) {
-            let templates = chart.with_subcharts().into_iter().flat_map(|chart| &chart.templates);
-            for file in templates.filter_map(|file| file.read(sources).ok()) {
-                in_templates.extend(
-                    secret_data(file.text()).into_iter().map(|range| Span::new(file.id, range)),
-                );
-            }
-        }
-        secrets.exist = !in_templates.is_empty();
-        let releases =
-            family.members.par_iter().filter(|member| member.resolved.target.instance().is_none());
-        let keys: Vec<_> =
-            releases.flat_map(|member| keys(family, member, &in_templates)).collect();
-        for key in crate::show::distinct(keys) {
-            if let Some(Step::Key(name)) = key.last() {
-                secrets.names.insert(name.to_string());
-            }
-            for layer in family.members.iter().flat_map(|member| &member.resolved.layers) {
-                // A subchart also sees the globals of the charts above it.
-                let global =
-                    key.iter().position(|step| *step == Step::key("global")).map(|at| &key[at..]);
-                let paths = key.strip_prefix(&layer.mount[..]).into_iter().chain(global);
-                for path in paths.flat_map(|path| layer.values.expand(path)) {
-                    layer.values.at(&path).into_iter().for_each(|node| secrets.add(node));
-                }
-            }
+    /// Those that any of `found` might show.
+    pub(super) fn of(family: &Family, found: &[Diagnostic]) -> Secrets {
+        let values = SecretValues::of(family);
+        let name =
+            |step: &Step| if let Step::Key(name) = step { Some(name.to_string()) } else { None };
+        let mut secrets = Secrets {
+            exist: !values.code.is_empty() || !values.keys.is_empty(),
+            names: values.keys.iter().filter_map(|key| name(key.last()?)).collect(),
+            spans: values.scalars.iter().map(|node| node.origin.value_span()).collect(),
+            texts: values.scalars.iter().flat_map(printed).flat_map(|it| spellings(&it)).collect(),
+            values,
+        };
+        let is_quoted = |member: &&Member| {
+            let name = member.resolved.target.name();
+            found.iter().any(|it| it.rule.reads_output() && it.targets.contains(&name))
+        };
+        for member in family.checked().filter(is_quoted) {
+            secrets.add_rendered(family, member);
         }
         secrets
     }
 
-    fn add(&mut self, node: &Node) {
-        let text = match &node.content {
-            Content::Map(_) | Content::List(_) => {
-                return node.children().for_each(|(_, child)| self.add(child));
+    /// For where no chart has loaded, so that any value may be meant for a Secret.
+    pub fn unknown() -> Secrets {
+        Secrets { exist: true, ..Secrets::default() }
+    }
+
+    /// A rule that quotes a manifest may meet a secret there in any form, such as encoded.
+    fn add_rendered(&mut self, family: &Family, member: &Member) {
+        if self.spans.is_empty() {
+            return;
+        }
+        let traced = family.traced(member);
+        for (position, output) in traced.rendered.outputs.iter().enumerate() {
+            let map = traced.map(family.sources, position);
+            for range in map.outputs_from(|it| !it.is_name_only && self.values.holds(&it.key)) {
+                let text = output.text[range].to_str_lossy();
+                self.texts.extend(spellings(text.trim().trim_matches(['"', '\''])));
             }
-            Content::Null | Content::Bool(_) => return,
-            Content::Str(text) | Content::Number(text) => text.to_string(),
-            Content::Int(int) => int.as_i64().to_string(),
-            Content::Float(float) => float.to_string(),
-        };
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            self.spans.insert(node.origin.value_span());
-            let quoted = format!("{line:?}");
-            let escaped = &quoted[1..quoted.len() - 1];
-            self.texts.extend([
-                line.into(),
-                escaped.into(),
-                escaped.replace("\\\"", "\"").replace('\'', "\\'"),
-            ]);
         }
     }
 
-    pub fn hide_in(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
-        let problem = &mut *diagnostic.problem;
-        let shown = problem
-            .related
-            .iter()
-            .map(|(span, _)| *span)
-            .chain(problem.span)
-            .chain([diagnostic.span]);
-        diagnostic.hidden = shown
-            .filter_map(|span| self.in_line(sources, &*sources.file(span.file)?, span))
-            .collect();
+    pub(super) fn hide_in(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
+        let title = diagnostic.fix.as_mut().map(|fix| &mut fix.title);
+        let also = Some(diagnostic.span);
+        diagnostic.hidden = self.hide(sources, &mut diagnostic.problem, also, title);
+    }
+
+    /// Hides them in the problem's words, and gives the ends of lines that no snippet may show.
+    pub fn hide_in_problem(&self, sources: &Sources, problem: &mut Problem) -> Vec<Span> {
+        self.hide(sources, problem, None, None)
+    }
+
+    fn hide(
+        &self,
+        sources: &Sources,
+        problem: &mut Problem,
+        also_shown: Option<Span>,
+        title: Option<&mut String>,
+    ) -> Vec<Span> {
+        let problem = &mut **problem;
+        let shown = problem.related.iter().map(|(span, _)| *span).chain(problem.span);
+        let (mut hidden, mut withheld) = (Vec::new(), Vec::new());
+        for span in shown.chain(also_shown) {
+            let Some(file) = sources.file(span.file) else { continue };
+            let Some(end) = self.in_line(sources, &file, span) else { continue };
+            hidden.push(end);
+            let text = file.slice(end).to_str_lossy();
+            // A template's actions are code, which a message must be able to name.
+            let is_template = usage::role(sources, &file.path).is_template();
+            let code = text.find("{{").into_iter().chain(text.contains("}}").then_some(0));
+            withheld.push(text[..code.min().filter(|_| is_template).unwrap_or(text.len())].into());
+        }
+        for quotation in std::mem::take(&mut problem.quotations) {
+            let parts = quotation.parts.iter().filter(|(_, keys)| self.is_any(keys));
+            withheld.extend(parts.map(|(text, _)| text.clone()));
+            for words in problem.notes.iter_mut().chain([&mut problem.message]) {
+                self.hide_quoted(words, &quotation);
+            }
+        }
 
         let mut texts: Vec<&String> = self.texts.iter().collect();
-        texts.retain(|text| text.len() >= TELLING_LENGTH || !diagnostic.hidden.is_empty());
+        texts.retain(|text| text.len() >= TELLING_LENGTH || !hidden.is_empty());
         texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
         let labels = problem.related.iter_mut().map(|(_, label)| label);
-        let title = diagnostic.fix.iter_mut().map(|fix| &mut fix.title);
-        for words in labels
-            .chain([&mut problem.message])
-            .chain(&mut problem.notes)
-            .chain(&mut problem.help)
-            .chain(title)
-        {
-            texts.iter().for_each(|text| hide(words, text));
+        let all = labels.chain([&mut problem.message]).chain(&mut problem.notes);
+        for words in all.chain(&mut problem.help).chain(title) {
+            texts.iter().for_each(|text| hide_text(words, text));
+            self.hide_excerpts(words, &withheld);
+        }
+        hidden
+    }
+
+    fn is_any(&self, keys: &[values::ValuePath]) -> bool {
+        keys.iter().any(|key| self.values.holds(key))
+    }
+
+    /// Hides the parts that were made from a secret, whatever has become of it.
+    fn hide_quoted(&self, words: &mut String, quotation: &Quotation) {
+        let whole: String = quotation.parts.iter().map(|(text, _)| text.as_str()).collect();
+        let Some(lead) = words.trim_end().strip_suffix(whole.trim()) else { return };
+        let runs = quotation.parts.chunk_by(|(_, a), (_, b)| self.is_any(a) && self.is_any(b));
+        let safe: String = runs
+            .map(|run| if self.is_any(&run[0].1) { Diagnostic::HIDDEN } else { &run[0].0 })
+            .collect();
+        if safe != whole {
+            *words = [lead, safe.trim()].concat();
+        }
+    }
+
+    /// A parser quotes the piece that it stumbled on, as `abc` of the password `*abc`.
+    fn hide_excerpts(&self, words: &mut String, withheld: &[String]) {
+        let is_data = |piece: &str| {
+            // The advice for an alias spells it as an anchor.
+            let piece = piece.trim_start_matches('&');
+            let is_in =
+                |text: &String| text.contains(piece) && !text.contains(&format!("{piece}: "));
+            piece.contains(char::is_alphanumeric)
+                && !self.names.contains(piece)
+                && withheld.iter().any(is_in)
+        };
+        for quote in ["`", "\"", "'"] {
+            let pieces = words.split(quote).enumerate().map(|(position, piece)| {
+                if position % 2 == 1 && is_data(piece) { Diagnostic::HIDDEN } else { piece }
+            });
+            *words = pieces.collect::<Vec<_>>().join(quote);
         }
     }
 
@@ -117,62 +168,82 @@ impl Secrets {
     fn in_line(&self, sources: &Sources, file: &File, span: Span) -> Option<Span> {
         let line = file.lines().range(file.lines().number_of(span.start as usize));
         let text = &file.text()[line.clone()];
-        let (key, value) = text.split_once_str(": ").unwrap_or((b"", text.trim_start()));
-        let is_data = secret_data(file.text())
-            .iter()
-            .any(|data| data.start < line.end && line.start < data.end);
-        let only_reads =
-            value.trim_start().starts_with(b"{{") && value.find_byteset("\"`").is_none();
-        // A misspelt key, or one in a file that does not load, would reach a Secret once mended.
-        let is_meant_for_one = || {
-            let key = key.trim().to_str_lossy();
-            !usage::role(sources, &file.path).is_template()
-                && (self.names.contains(&*key)
-                    || template::closest(&key, &self.names).is_some()
-                    || file.values(LENIENT).is_err())
+        let overlaps = |other: Range<usize>| other.start < line.end && line.start < other.end;
+        let is_here = |other: &&Span| other.file == file.id && overlaps(other.range());
+        let first_value = line.start + value_start(text);
+        let is_data = secret_data(file.text()).into_iter().any(overlaps);
+
+        let guessed = if self.values.code.iter().any(|code| is_here(&code)) {
+            first_constant(file, first_value..line.end)
+        } else if usage::role(sources, &file.path).is_template() {
+            is_data.then(|| first_constant(file, first_value..line.end)).flatten()
+        } else if is_data || (self.exist && self.is_unreadable(file)) {
+            Some(first_value)
+        } else {
+            // A misspelt or repeated key would reach a Secret once mended.
+            let is_meant_for_one = |colon: &usize| {
+                let key = text[..*colon].trim_end_with(|end| "\"'".contains(end));
+                let key = key.rsplit(|byte| b" {,.\"'".contains(byte)).next().unwrap_or_default();
+                let key = key.to_str_lossy();
+                self.names.contains(&*key) || template::closest(&key, &self.names).is_some()
+            };
+            text.find_iter(": ").find(is_meant_for_one).map(|colon| line.start + colon + 2)
         };
-        let guessed = ((is_data && !only_reads) || (self.exist && is_meant_for_one()))
-            .then(|| line.end - value.len());
-        let known = self.spans.iter().filter(|known| {
-            known.file == file.id
-                && (known.start as usize) < line.end
-                && line.start < known.end as usize
-        });
+        let known = self.spans.iter().filter(is_here);
         let start = known.map(|known| line.start.max(known.start as usize)).chain(guessed).min()?;
-        Some(Span::new(file.id, start..line.end))
+        (start < line.end).then(|| Span::new(file.id, start..line.end))
+    }
+
+    /// Whether nothing tells which values the file sets.
+    fn is_unreadable(&self, file: &File) -> bool {
+        let is_unknown = self.values.code.is_empty() && self.values.keys.is_empty();
+        (is_unknown && file.path.ends_with(CONFIG_FILE)) || file.values(LENIENT).is_err()
     }
 }
 
-/// The keys that reach a Secret in the render, and those that would in a branch that did not run.
-fn keys(family: &Family, member: &Member, in_templates: &[Span]) -> Vec<ValuePath> {
-    let mut keys = Vec::new();
-    if family.rendered(member).outputs.iter().any(|output| !secret_data(&output.text).is_empty()) {
-        let traced = family.traced(member);
-        for (position, output) in traced.rendered.outputs.iter().enumerate() {
-            for data in secret_data(&output.text) {
-                let map = traced.map(family.sources, position);
-                let values = map.touching(data).flat_map(|segment| map.values(segment));
-                keys.extend(
-                    values.filter(|source| !source.is_name_only).map(|source| source.key.clone()),
-                );
-            }
-        }
+/// Behind the line's key, if it has one.
+fn value_start(line: &[u8]) -> usize {
+    let is_key = |key: &[u8]| key.find_byteset("=@").is_none() && !key.contains_str("{{");
+    let colon = line.find(": ").or_else(|| line.trim_end().strip_suffix(b":").map(<[u8]>::len));
+    match colon.filter(|colon| is_key(&line[..*colon])) {
+        Some(colon) => line.len().min(colon + 2),
+        None => line.len() - line.trim_start().len(),
     }
-    for data in in_templates {
-        let (flow, file) = (family.flow(member), family.sources.file(data.file));
-        let reads =
-            flow.reads.range(Span { end: data.start, ..*data }..Span { start: data.end, ..*data });
-        let is_whole = |read: &Span| {
-            file.as_ref().is_some_and(|file| file.text().get(read.end as usize) != Some(&b'.'))
-        };
-        keys.extend(reads.filter(|(read, _)| is_whole(read)).flat_map(|(_, keys)| keys.clone()));
-    }
-    let mounts = member.resolved.charts();
-    keys.retain(|key| mounts.iter().all(|(mount, _)| mount != key));
-    keys
 }
 
-fn hide(words: &mut String, text: &str) {
+/// The first text or string in a part of a template, other than the name of a define.
+fn first_constant(file: &File, part: Range<usize>) -> Option<usize> {
+    let outline = Outline::of(file.template());
+    let is_in = |spans: &[Span], at: usize| spans.iter().any(|span| span.range().contains(&at));
+    let is_name = |at: usize| {
+        outline.names.iter().any(|name| name.span.touches(at + 1) || name.span.touches(at))
+    };
+    part.into_iter().find(|at| match is_in(&outline.actions, *at) {
+        true => is_in(&outline.strings, *at) && !is_name(*at),
+        false => !file.text()[*at].is_ascii_whitespace(),
+    })
+}
+
+fn printed(scalar: &Node) -> Vec<String> {
+    match &scalar.content {
+        Content::Str(text) | Content::Number(text) => vec![text.to_string()],
+        Content::Int(int) => vec![int.to_string()],
+        Content::Float(float) => vec![float.to_string(), values::float::shortest(*float)],
+        _ => Vec::new(),
+    }
+}
+
+/// Each line as it is, and escaped as messages do.
+fn spellings(text: &str) -> Vec<String> {
+    let of_line = |line: &str| {
+        let quoted = format!("{line:?}");
+        let escaped = &quoted[1..quoted.len() - 1];
+        [line.into(), escaped.into(), escaped.replace("\\\"", "\"").replace('\'', "\\'")]
+    };
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(of_line).collect()
+}
+
+fn hide_text(words: &mut String, text: &str) {
     let is_in_word = |next: Option<char>| {
         next.is_some_and(|next| next.is_alphanumeric() || "._-".contains(next))
     };

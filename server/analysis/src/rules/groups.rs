@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use chart::{Layer, Resolved, Sources};
 use values::Span;
 
-use super::{Check, Family, Member};
+use super::{Check, Family, Member, Rule};
 use crate::show;
 
 pub const CHECKS: &[Check] = &[
@@ -28,6 +28,9 @@ pub const CHECKS: &[Check] = &[
     instance_templates::CHECK,
     numbers::CHECK,
 ];
+
+/// These tell why a value is missing, which a failed render does not.
+pub const UNSET_READS: &[&Rule] = unset_reads::CHECK.rules;
 
 fn has_groups(member: &Member) -> bool {
     !member.resolved.target.environment.groups.is_empty()

@@ -18,6 +18,7 @@ use crate::actions::dashed_key;
 use crate::edit::Edit;
 
 pub const CHECKS: &[Check] = &[Check { rules: table::ALL, run }];
+pub const FAILED_READS: &[&Rule] = &[&table::NIL_DEREFERENCE, &table::RENDER];
 pub const OF_OUTPUT: &[&Rule] = &[&table::INVALID_MANIFEST, &table::INVALID_INSTANCE_FILE];
 
 /// For a problem that comes from loading or parsing.

@@ -1,7 +1,7 @@
 //! Renders the files of one process, as atdtool's `template` does.
 
 use bstr::ByteSlice;
-use values::{Result, Value};
+use values::{Problem, Result, Value};
 
 use super::context::{Cluster, Contexts};
 use super::{Observer, Rendered};
@@ -24,14 +24,10 @@ pub fn render(
     let cluster = Cluster { release: Value::NIL, capabilities: Value::NIL };
     let contexts = Contexts::new(sources, resolved, &cluster, observer.trace.is_some());
     super::run(sources, resolved, &contexts, options, observer, rendered)?;
-    for problem in &mut rendered.errors {
-        if problem.message.ends_with("Release` is not set")
-            || problem.message.ends_with("Capabilities` is not set")
-        {
-            problem.replacement = None;
-            problem.help =
-                Some("an instance has no release and no cluster; read a value instead".into());
-        }
+    for problem in rendered.errors.iter_mut().filter(|problem| reads_the_cluster(problem)) {
+        problem.replacement = None;
+        problem.help =
+            Some("an instance has no release and no cluster; read a value instead".into());
     }
 
     let suffix = match resolved.values.get("bus_addr") {
@@ -53,4 +49,11 @@ pub fn render(
         true
     });
     Ok(())
+}
+
+/// A value may have the name of one of these objects too.
+fn reads_the_cluster(problem: &Problem) -> bool {
+    let fields = &problem.absent_fields;
+    fields.last().is_some_and(|last| last == "Release" || last == "Capabilities")
+        && !fields.iter().any(|field| field == "Values")
 }

@@ -111,7 +111,7 @@ impl Evaluator<'_> {
             self.overlays.push(overlay);
         }
         let mut out = Draft::default();
-        let scope = || Scope::Tpl { span, source: source.clone(), cause };
+        let scope = || Scope::Tpl { span, source: source.clone(), cause: cause.clone() };
         let outcome = self.within(scope, |this| {
             let parsed =
                 template.problems(this.runtime.dialect).into_iter().next().map_or(Ok(()), Err);
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
             outcome.map_err(|problem| this.place_in_files(problem, span))
         });
         self.overlays.truncate(overlays);
-        outcome.map_err(|problem| leave_string(problem, source, span))?;
+        outcome.map_err(|problem| self.leave_string(problem, source, cause.as_ref(), span))?;
         Ok(erase_no_value(out).into())
     }
 
@@ -138,26 +138,37 @@ impl Evaluator<'_> {
         }
         problem
     }
-}
 
-/// Moves a problem out of a `tpl` string, which is no file, to the call that rendered it.
-fn leave_string(mut problem: Problem, source: &[u8], call: Span) -> Problem {
-    let in_string = |span: &Span| span.file == FileId::NONE;
-    let place = problem
-        .span
-        .into_iter()
-        .chain(problem.related.iter().map(|related| related.0))
-        .find(in_string);
-    if let Some(before) = place.and_then(|place| source.get(..place.start as usize)) {
-        let number = before.find_iter("\n").count();
-        let line = source.lines().nth(number).unwrap_or_default().trim().as_bstr();
-        problem.notes.push(format!("in line {} of the text given to `tpl`: {line}", number + 1));
-    }
-    problem.related.retain(|related| !in_string(&related.0));
-    match problem.span.take_if(|span| in_string(span)) {
-        None if problem.span.is_some() && problem.related.len() < MAX_CALLS_SHOWN => {
-            problem.related(call, "in text that `tpl` renders here")
+    /// Moves a problem out of a `tpl` string, which is no file, to the call that rendered it.
+    fn leave_string(
+        &self,
+        mut problem: Problem,
+        source: &[u8],
+        cause: Option<&Cause>,
+        call: Span,
+    ) -> Problem {
+        let in_string = |span: &Span| span.file == FileId::NONE;
+        let place = problem
+            .span
+            .into_iter()
+            .chain(problem.related.iter().map(|related| related.0))
+            .find(in_string);
+        if let Some(before) = place.and_then(|place| source.get(..place.start as usize)) {
+            let number = before.find_iter("\n").count();
+            let start = before.rfind_byte(b'\n').map_or(0, |end| end + 1);
+            let line = source[start..].lines().next().unwrap_or_default();
+            self.quote(&mut problem, source, cause, start..start + line.len());
+            let line = line.trim().as_bstr();
+            problem
+                .notes
+                .push(format!("in line {} of the text given to `tpl`: {line}", number + 1));
         }
-        _ => problem.or_at(call),
+        problem.related.retain(|related| !in_string(&related.0));
+        match problem.span.take_if(|span| in_string(span)) {
+            None if problem.span.is_some() && problem.related.len() < MAX_CALLS_SHOWN => {
+                problem.related(call, "in text that `tpl` renders here")
+            }
+            _ => problem.or_at(call),
+        }
     }
 }

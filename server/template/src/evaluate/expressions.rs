@@ -4,10 +4,13 @@ use values::{Cause, Data, Int, Kind, Problem, ProblemKind, Record, Result, Span,
 
 use super::addressed::pass_by_value;
 use super::statements::Place;
-use super::tracing::result_cause;
+use super::tracing::{result_cause, with_printed_contexts};
 use super::{Evaluator, check_length};
 use crate::function::{Arguments, Body, Function, Type};
 use crate::syntax::{Name, Number, Operand, Pipeline, Term};
+
+/// These print a map of any kind, with all that is in it.
+const PRINTERS: [&str; 7] = ["print", "println", "printf", "toString", "cat", "quote", "squote"];
 
 /// What follows the head of a command: the written arguments, then the piped one.
 #[derive(Default)]
@@ -168,6 +171,13 @@ impl Evaluator<'_> {
             Body::Plain(body) => body(&mut arguments),
             _ => arguments.take::<&Text>().map(|text| text.clone().into()),
         };
+        let refused = arguments.refused;
+        let result = result.map_err(|mut problem| {
+            if refused.is_none() {
+                self.quote_arguments(&mut problem, function.name, &self.arguments[first..]);
+            }
+            problem
+        });
         let result = match (result, &mut self.unset) {
             // With a constant, `required` is only another way to write `fail`.
             (Err(problem), Some(unset))
@@ -180,10 +190,10 @@ impl Evaluator<'_> {
             (result, _) => result,
         };
         let mut value = result.map_err(|mut problem| {
-            if !matches!(function.name, "required" | "fail") || arguments.refused.is_some() {
+            if !matches!(function.name, "required" | "fail") || refused.is_some() {
                 problem.message = format!("`{}`: {}", function.name, problem.message);
             }
-            let refused = arguments.refused.and_then(|position| tail.operands.get(position));
+            let refused = refused.and_then(|position| tail.operands.get(position));
             problem.or_at(refused.map_or(span, |operand| operand.span))
         })?;
         if let (Body::Include | Body::Tpl, Data::Str(text)) = (function.body, &value.data) {
@@ -202,6 +212,9 @@ impl Evaluator<'_> {
         }
         if self.trace.is_some() {
             value.cause = result_cause(value.cause, Some(function), self.arguments[first..].iter());
+            if PRINTERS.contains(&function.name) {
+                value.cause = with_printed_contexts(value.cause, &self.arguments[first..]);
+            }
         }
         self.arguments.truncate(first);
         Ok(value)

@@ -83,6 +83,7 @@ impl Evaluator<'_> {
 
         let value = match call_method(receiver, &name.lossy(), &arguments) {
             Some(result) => result.map_err(|mut problem| {
+                self.quote_arguments(&mut problem, &name.lossy(), &arguments);
                 problem.message = format!("`{name}`: {}", problem.message);
                 problem.or_at(span)
             })?,
@@ -213,6 +214,10 @@ fn no_field(
         .of_kind(ProblemKind::NoSuchField)
     };
     problem.key = receiver.cause.as_ref().and_then(values::Cause::path);
+    if receiver.is_nil() {
+        let above = operand.fields[..position].iter();
+        problem.absent_fields = above.map(|field| field.text.clone()).collect();
+    }
 
     let first = &operand.fields[0].text;
     let has_first = |value: &Value| {

@@ -78,8 +78,8 @@ impl Evaluator<'_> {
     /// Notes that the action at `span` printed `value`, from `start` on.
     pub(super) fn trace_print(&self, out: &mut Draft, start: usize, span: Span, value: Value) {
         let is_nil = value.is_nil();
-        let printed =
-            Cause::new(Link::Printed { span, frame: self.frame.clone(), value: value.cause });
+        let value = with_printed_contexts(value.cause.clone(), &[value]);
+        let printed = Cause::new(Link::Printed { span, frame: self.frame.clone(), value });
         out.attribute_copy(start, Some(&printed), 0);
         if is_nil {
             // The words `<no value>` will be erased, and their cause must outlast them.
@@ -149,6 +149,29 @@ pub fn whole_cause(value: &Value) -> Option<Cause> {
         }
         _ => None,
     })
+}
+
+/// A context has no cause, yet once it is printed the text is made from all its values.
+pub fn with_printed_contexts(own: Option<Cause>, printed: &[Value]) -> Option<Cause> {
+    /// `%T` prints even a map that holds itself.
+    const MAX_DEPTH: usize = 4;
+    fn collect(value: &Value, depth: usize, found: &mut Vec<Cause>) {
+        let is_layered = |cause: &Cause| matches!(cause.plain().link(), Link::Layered { .. });
+        match &value.data {
+            _ if depth > MAX_DEPTH || value.cause.as_ref().is_some_and(is_layered) => {}
+            Data::Map(map) => match map.get("Values").and_then(|values| values.cause) {
+                Some(cause) => found.push(cause),
+                None => map.entries().values().for_each(|entry| collect(entry, depth + 1, found)),
+            },
+            Data::List(list) => {
+                list.items().iter().for_each(|item| collect(item, depth + 1, found))
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    printed.iter().for_each(|value| collect(value, 0, &mut found));
+    if found.is_empty() { own } else { Cause::derived(own.into_iter().chain(found)) }
 }
 
 /// Completes the cause that a function or method gave its result. With none, the result is made

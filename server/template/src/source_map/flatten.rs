@@ -24,6 +24,7 @@ pub struct Flattener<'a> {
     frames: FxHashMap<*const Scope, (Arc<Trail>, Sources)>,
     lines: FxHashMap<*const Link, Rc<[Line]>>,
     blank: Context,
+    names_the_root: bool,
 }
 
 /// What the links passed on the way down have said so far.
@@ -91,7 +92,13 @@ impl<'a> Flattener<'a> {
             frames: Default::default(),
             lines: Default::default(),
             blank,
+            names_the_root: false,
         }
+    }
+
+    /// Counts the values as a whole as a source too, with the empty key. For blame that says nothing.
+    pub(crate) fn with_the_root(texts: &'a Texts) -> Flattener<'a> {
+        Flattener { names_the_root: true, ..Flattener::new(texts) }
     }
 
     pub fn segments(&mut self, cause: &Cause, window: Range<usize>) -> Vec<Segment> {
@@ -354,7 +361,7 @@ impl<'a> Flattener<'a> {
             None => nothing.clone(),
         };
         match cause.link() {
-            Link::Layered { parent: None, .. } => nothing,
+            Link::Layered { parent: None, .. } if !self.names_the_root => nothing,
             Link::Layered { origin, .. } => {
                 let source = Source {
                     key: cause.path().unwrap_or_default(),

@@ -14,7 +14,8 @@ pub const CHECK: Check = Check { rules: &[&UNGUARDED, &SUBCHART_DEFAULT], run };
 pub const UNGUARDED: Rule = Rule {
     name: "unguarded-module-read",
     severity: Severity::Warning,
-    summary: "A template reads a key of a module that is off, so it fails or prints nothing.",
+    summary: "A template reads a key of a module that is off, so it prints nothing. If the render \
+        fails there, this is an error and takes the place of that one.",
     example: "\
 -- values/default/modules/cache.yaml
 size: 64
