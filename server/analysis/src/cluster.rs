@@ -9,7 +9,7 @@ use chart::workspace::{root_for, scan};
 use chart::{Resolved, Sources, Target};
 use kube::{Crd, Schemas, group_of};
 use values::formats::{json, yaml};
-use values::{Node, Result, Span};
+use values::{Node, Problem, Result, Span};
 
 use crate::Snapshot;
 use crate::manifests::manifests;
@@ -18,15 +18,18 @@ use crate::symbol::LENIENT;
 /// A manifest in a file that is no template.
 pub struct Stored {
     pub node: Node,
-    file: Arc<File>,
     /// The node's spans count from here.
     start: usize,
 }
 
 impl Stored {
     pub fn in_file(&self, span: Span) -> Span {
-        Span::new(self.file.id, self.start + span.start as usize..self.start + span.end as usize)
+        shifted(span, self.start)
     }
+}
+
+fn shifted(span: Span, by: usize) -> Span {
+    Span::new(span.file, by + span.start as usize..by + span.end as usize)
 }
 
 /// The 34 of Kubernetes 1.34. Unless the user names a version, it is Helm's default.
@@ -59,8 +62,7 @@ pub fn schemas(snapshot: &Snapshot, target: &Target, api_versions: &[&str]) -> S
         .flat_map(|manifest| Crd::all_in(&manifest.node))
         .for_each(|crd| schemas.add(crd));
     let own = snapshot.resolve(target).map(|resolved| crd_files(sources, &resolved));
-    let configured = target.environment.crds.iter().flat_map(|path| files_under(sources, path));
-    let configured = configured.filter_map(|path| sources.read(&path).ok());
+    let configured = configured_files(sources, target).into_iter().flatten();
     let mut files: Vec<_> = own.unwrap_or_default().into_iter().chain(configured).collect();
     let named = files.len();
     let root =
@@ -76,10 +78,20 @@ pub fn schemas(snapshot: &Snapshot, target: &Target, api_versions: &[&str]) -> S
         };
         if groups.iter().any(is_wanted) {
             let stored = stored(sources, file);
-            stored.iter().flat_map(|it| Crd::all_in(&it.node)).for_each(|crd| schemas.add(crd));
+            stored
+                .iter()
+                .flatten()
+                .flat_map(|it| Crd::all_in(&it.node))
+                .for_each(|crd| schemas.add(crd));
         }
     }
     schemas
+}
+
+/// The files that the configuration lists as `crds`.
+pub fn configured_files(sources: &Sources, target: &Target) -> Vec<Result<Arc<File>>> {
+    let paths = target.environment.crds.iter().flat_map(|path| files_under(sources, path));
+    paths.map(|path| sources.read(&path)).collect()
 }
 
 /// The schemas in a saved OpenAPI document.
@@ -97,8 +109,8 @@ pub fn crd_files(sources: &Sources, resolved: &Resolved) -> Vec<Arc<File>> {
     files.into_iter().filter_map(|(_, file)| file.read(sources).ok()).collect()
 }
 
-/// The documents of a file, less those that are not valid YAML.
-pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Stored>> {
+/// The documents of a file, or why one is no manifest.
+pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Result<Stored>>> {
     sources.memo(&format!("{:?} {:?}", file.path, file.id), |sources| {
         // The result lasts as long as the file, or the archive that holds it, stays the same.
         _ = file.path.ancestors().find(|path| sources.is_file(path)).map(|path| sources.read(path));
@@ -106,8 +118,22 @@ pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Stored>> {
         let separators = text.find_iter("\n---").map(|at| at + 1);
         let bounds: Vec<usize> = [0].into_iter().chain(separators).chain([text.len()]).collect();
         let read = |bounds: &[usize]| {
-            let node = yaml::read(file.id, &text[bounds[0]..bounds[1]], LENIENT).ok()?;
-            node.is_map().then(|| Stored { node, file: file.clone(), start: bounds[0] })
+            let start = bounds[0];
+            match yaml::read(file.id, &text[start..bounds[1]], LENIENT) {
+                Ok(node) if node.is_map() => Some(Ok(Stored { node, start })),
+                Ok(node) if node.is_null() => None,
+                Ok(node) => {
+                    let place = shifted(node.origin.value_span(), start);
+                    Some(Err(Problem::at(
+                        place,
+                        format!("this is {}, not a manifest", node.described()),
+                    )))
+                }
+                Err(problem) => {
+                    let place = problem.span.unwrap_or(Span::start_of(file.id));
+                    Some(Err(Problem::at(shifted(place, start), problem.message.clone())))
+                }
+            }
         };
         Arc::new(bounds.windows(2).filter_map(read).collect())
     })
@@ -127,7 +153,7 @@ fn in_workspace(sources: &Sources, root: &Path) -> Arc<Vec<Arc<File>>> {
 /// A file itself, or the YAML and JSON files below a folder.
 fn files_under(sources: &Sources, path: &Path) -> Vec<PathBuf> {
     if !sources.is_folder(path) {
-        return Vec::from_iter(sources.is_file(path).then(|| path.into()));
+        return vec![path.into()];
     }
     let entries = sources.list(path).unwrap_or_default();
     let wanted = entries.iter().filter(|entry| match entry.kind {

@@ -2,7 +2,7 @@
 
 use values::{Node, Step, ValuePath};
 
-use crate::{Matcher, Schemas, fields, names, served, text_at, workloads};
+use crate::{Matcher, Schemas, fields, names, served, services, text_at, workloads};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -62,6 +62,7 @@ impl Schemas {
             let doubt = self.version_doubt(minor).filter(|_| is_newer);
             faults.extend(fields::faults(schema, manifest, doubt, matches));
             faults.extend(workloads::faults(manifest));
+            faults.extend(services::faults(manifest));
         }
         faults
     }

@@ -39,6 +39,12 @@ const ALSO_REQUIRED: &[(&str, &str)] = &[
     ("StatefulSet", "spec"),
 ];
 
+/// The same for choices.
+const ALSO_CHOICES: &[(&str, &str, &[&str])] = &[
+    ("LabelSelectorRequirement", "operator", &["DoesNotExist", "Exists", "In", "NotIn"]),
+    ("MetricSpec", "type", &["ContainerResource", "External", "Object", "Pods", "Resource"]),
+];
+
 /// `doubt` says why the cluster might have more fields than the schema.
 pub fn faults(
     schema: Schema,
@@ -112,6 +118,16 @@ impl Walk {
                     let has_choices = !child.items().unwrap_or(child).choices().is_empty();
                     if has_choices && walk.is_enforced(schema, &key.lossy()) {
                         walk.check_choices(child, value);
+                    }
+                    let unlisted = ALSO_CHOICES.iter().find(|(holder, field, _)| {
+                        *holder == schema.short_name() && key == *field && value.as_text().is_some()
+                    });
+                    if let Some((.., choices)) = unlisted.filter(|_| !has_choices && walk.is_native)
+                    {
+                        walk.check_among(
+                            choices.iter().map(|&choice| choice.into()).collect(),
+                            value,
+                        );
                     }
                 }
                 // `kubectl apply` drops a null before the server sees it.
@@ -200,11 +216,13 @@ impl Walk {
             }
         }
         let choices = schema.choices();
-        if choices.is_empty() || mismatch(schema, node).is_some() {
-            return;
+        if !choices.is_empty() && mismatch(schema, node).is_none() {
+            self.check_among(choices.iter().filter_map(spelling).collect(), node);
         }
+    }
+
+    fn check_among(&mut self, candidates: Vec<String>, node: &Node) {
         let Some(given) = spelling(node).filter(|_| !self.is_left_out(node)) else { return };
-        let candidates: Vec<String> = choices.iter().filter_map(spelling).collect();
         if !candidates.contains(&given) {
             let listed = candidates.iter().filter(|choice| !choice.is_empty());
             let listed: Vec<String> = listed.map(|choice| format!("`{choice}`")).collect();
@@ -226,10 +244,9 @@ impl Walk {
     }
 
     fn check_required(&mut self, schema: Schema, node: &Node) {
-        // A saved document leaves out a CRD's defaults, which may fill in what is required.
-        if !self.is_native && !schema.is_from_crd {
-            return;
-        }
+        let doubt = (!self.is_native && !schema.is_from_crd).then_some(
+            "a saved OpenAPI document leaves out a CRD's defaults, so the field may have one",
+        );
         let also = ALSO_REQUIRED.iter().filter(|(holder, _)| *holder == schema.short_name());
         for name in schema.required().chain(also.map(|(_, name)| *name)) {
             let is_nullable =
@@ -243,11 +260,9 @@ impl Walk {
                     name => name.into(),
                 };
                 let field = ValuePath::from(&self.path[..]).child(Step::key(name));
-                self.faults.push(Fault::new(
-                    Flaw::MissingField,
-                    &field,
-                    format!("{holder} needs `{name}`"),
-                ));
+                let fault =
+                    Fault::new(Flaw::MissingField, &field, format!("{holder} needs `{name}`"));
+                self.faults.push(Fault { doubt: doubt.map(String::from), ..fault });
             }
         }
     }

@@ -12,6 +12,7 @@ mod schema;
 mod schemas;
 mod selectors;
 mod served;
+mod services;
 pub mod tolerations;
 mod workloads;
 

@@ -154,22 +154,38 @@ fn crd_name(manifest: &Node, name: &str) -> Option<String> {
         .then(|| format!("this CRD must be named `{plural}.{group}`, after its plural and group"))
 }
 
+/// A definition, its field that holds a name, that name's form, and what to call it.
+const NAMES: &[(&str, &str, Form, &str)] = &[
+    ("Container", "name", Form::DnsLabel, "the container's name"),
+    ("ContainerPort", "name", Form::PortName, "the port's name"),
+    ("HTTPGetAction", "port", Form::PortName, "the port's name"),
+    ("PodSpec", "serviceAccountName", Form::Subdomain(253), "the service account's name"),
+    ("ServicePort", "name", Form::DnsLabel, "the port's name"),
+    ("ServicePort", "targetPort", Form::PortName, "the port's name"),
+    ("TCPSocketAction", "port", Form::PortName, "the port's name"),
+    ("Volume", "name", Form::DnsLabel, "the volume's name"),
+];
+
 /// The names, labels and keys that the map at `path` holds itself.
 pub fn within(schema: Schema, node: &Node, path: &[Step], faults: &mut Vec<Fault>) {
     let below = |keys: &[&str]| ValuePath::from(path).join(&ValuePath::of_keys(keys));
-    let mut name = |form: Form, what| {
-        let name = Some(text_at(node, "name")).filter(|name| !name.is_empty());
-        faults.extend(name.and_then(|name| form.fault(name, what, || below(&["name"]))));
-    };
+    for (_, key, form, what) in NAMES.iter().filter(|(holder, ..)| *holder == schema.short_name()) {
+        let name = Some(text_at(node, key)).filter(|name| !name.is_empty());
+        let fault = name.and_then(|name| form.fault(name, what, || below(&[key])));
+        faults.extend(fault.map(|fault| {
+            match *key != "name" && name.is_some_and(|name| name.parse::<u16>().is_ok()) {
+                true => {
+                    Fault { help: Some("write a port's number without quotes".into()), ..fault }
+                }
+                false => fault,
+            }
+        }));
+    }
     // The server does not look at the metadata of a Job's or a claim's template.
     let is_checked = || {
         matches!(path, [_]) || matches!(path, [.., holder, _] if *holder == Step::key("template"))
     };
     let maps: &[(&str, Form)] = match schema.short_name() {
-        "Container" => return name(Form::DnsLabel, "the container's name"),
-        "Volume" => return name(Form::DnsLabel, "the volume's name"),
-        "ServicePort" => return name(Form::DnsLabel, "the port's name"),
-        "ContainerPort" => return name(Form::PortName, "the port's name"),
         "ObjectMeta" if is_checked() => {
             &[("labels", Form::LabelKey), ("annotations", Form::AnnotationKey)]
         }

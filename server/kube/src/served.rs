@@ -71,12 +71,22 @@ pub fn fault(schemas: &Schemas, manifest: &Node, minor: u64) -> Option<Fault> {
     let crd = schemas.crd(group, kind);
     let kinds = schemas.kinds().filter(|(version, _)| group_of(version) == group);
     let candidates: Vec<String> = kinds.map(|(_, kind)| kind.into()).collect();
-    if crd.map_or(candidates.is_empty(), |crd| crd.version(api_version).is_some()) {
+    // The group of a CRD has a dot.
+    let is_unknown_group = candidates.is_empty() && group.contains('.');
+    if crd.map_or(is_unknown_group, |crd| crd.version(api_version).is_some()) {
         return None;
     }
+    let version = api_version.rsplit('/').next().unwrap_or_default();
+    let is_malformed = !version.starts_with('v') || !kind.starts_with(char::is_uppercase);
+    let is_elsewhere = || {
+        !candidates.iter().any(|known| known == kind)
+            && schemas.kinds().any(|(_, known)| known == kind)
+    };
     let doubt = match crd {
         Some(_) => None,
+        None if is_malformed || (!group.contains('.') && is_elsewhere()) => None,
         None if schemas.has_group_built_in(group) => schemas.version_doubt(minor),
+        None if candidates.is_empty() => Some("an extension server may add this group".into()),
         None => Some("the cluster may have more CRDs in this group than are known here".into()),
     };
     let fault = if crd.is_some() || candidates.iter().any(|known| known == kind) {

@@ -9,6 +9,7 @@ pub fn faults(manifest: &Node) -> Vec<Fault> {
     let mut faults = unselected_labels(manifest, pod.kind).unwrap_or_default();
     faults.extend(missing_volumes(manifest, &pod));
     faults.extend(duplicate_containers(&pod));
+    faults.extend(restart_policy(&pod));
     faults
 }
 
@@ -92,4 +93,19 @@ fn duplicate_containers(pod: &PodSpec) -> impl Iterator<Item = Fault> {
             Fault::new(Flaw::DuplicateContainer, &field.child(Step::key("name")), message)
         })
     })
+}
+
+/// A policy that no pod may have is for the schema to report.
+fn restart_policy(pod: &PodSpec) -> Option<Fault> {
+    let field = pod.field.child(Step::key("restartPolicy"));
+    let (flaw, allowed) = match (pod.kind, text_at(pod.node, "restartPolicy")) {
+        ("Pod" | "PodTemplate", _) => return None,
+        ("Job" | "CronJob", "") => (Flaw::MissingField, "`OnFailure` or `Never`"),
+        ("Job" | "CronJob", "Always") => (Flaw::NotAChoice, "`OnFailure` or `Never`"),
+        ("Job" | "CronJob", _) => return None,
+        (_, "OnFailure" | "Never") => (Flaw::NotAChoice, "`Always`"),
+        _ => return None,
+    };
+    let message = format!("in a {}, `restartPolicy` must be {allowed}", pod.kind);
+    pod.node.is_map().then(|| Fault::new(flaw, &field, message))
 }

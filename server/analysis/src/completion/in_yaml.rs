@@ -209,7 +209,7 @@ impl Cursor {
             return from_schemas.chain(known).collect();
         }
         // Every element of a list has the same keys.
-        let pattern = ValuePath::in_any_element(&key);
+        let pattern = ValuePath::in_any_element(key);
         let named = |step: &Step, detail: &str| {
             let Step::Key(name) = step else { return None };
             Some(Completion::new(Kind::Key, name, &self.range).detailed(detail).about_key(

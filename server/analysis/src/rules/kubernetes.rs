@@ -33,6 +33,7 @@ pub const CHECKS: &[Check] = &[Check {
         &REMOVED_API,
         &UNSERVED_KIND,
         &MISNAMED_CRD,
+        &INVALID_CRD_FILE,
         &INVALID_OPENAPI,
     ],
     run: |family| family.in_each(|member| in_release(family, member)),
@@ -46,13 +47,12 @@ fn in_release(family: &Family, member: &Member) -> Vec<Finding> {
     if target.instance().is_some() || (manifests.is_empty() && crd_files.is_empty()) {
         return Vec::new();
     }
+    let config = target.environment.config_file.as_ref().and_then(|path| sources.read(path).ok());
+    let in_config = config.map_or(Span::NONE, |file| Span::start_of(file.id));
     if let Some(path) = &target.environment.openapi
         && let Err(problem) = cluster::saved(sources, path)
     {
-        let config =
-            target.environment.config_file.as_ref().and_then(|path| sources.read(path).ok());
-        let place = config.map_or(Span::NONE, |file| Span::start_of(file.id));
-        return vec![INVALID_OPENAPI.found(problem.or_at(place))];
+        return vec![INVALID_OPENAPI.found(problem.or_at(in_config))];
     }
     let api_versions: Vec<&str> = manifests.iter().map(Manifest::api_version).collect();
     let schemas = cluster::schemas(snapshot, target, &api_versions);
@@ -67,13 +67,24 @@ fn in_release(family: &Family, member: &Member) -> Vec<Finding> {
         }
     }
     for file in &crd_files {
-        for stored in cluster::stored(sources, file).iter() {
+        for stored in cluster::stored(sources, file).iter().flatten() {
             for fault in schemas.faults_in_head(&stored.node, minor) {
                 let node = stored.node.at(&fault.field).unwrap_or(&stored.node);
                 let problem = Problem::at(stored.in_file(node.origin.key), &fault.message);
                 found.push(finding(family, &stored.node, fault, problem));
             }
         }
+    }
+
+    for file in crd_files.into_iter().map(Ok).chain(cluster::configured_files(sources, target)) {
+        let problems = match file {
+            Ok(file) => cluster::stored(sources, &file)
+                .iter()
+                .filter_map(|it| it.as_ref().err().cloned())
+                .collect(),
+            Err(problem) => vec![problem.or_at(in_config)],
+        };
+        found.extend(problems.into_iter().map(|problem| INVALID_CRD_FILE.found(problem)));
     }
 
     // The user cannot change a package, and needs to hear of it only if the release fails.
@@ -125,6 +136,9 @@ fn finding(family: &Family, manifest: &Node, fault: Fault, mut problem: Problem)
         && !fault.candidates.is_empty()
         && meant.is_none()
     {
+        severity = Severity::Hint;
+    }
+    if fault.flaw == Flaw::MissingField && fault.doubt.is_some() {
         severity = Severity::Hint;
     }
     if fault.flaw == Flaw::Removed && asks_the_cluster(family, &problem) {

@@ -278,6 +278,18 @@ spec:
     near_miss: ["widget.example", "widgets.example"],
 };
 
+pub const INVALID_CRD_FILE: Rule = Rule {
+    name: "invalid-crd-file",
+    severity: Severity::Error,
+    summary: "A file in `crds/`, or one listed as `crds` in the configuration, is missing or does not load, so its resources are not checked. Helm cannot install such a file.",
+    example: "\
+-- app/crds/a.yaml
+# Generated.
+---
+$0kind: a: b",
+    near_miss: ["kind: a: b", ""],
+};
+
 pub const INVALID_OPENAPI: Rule = Rule {
     name: "invalid-openapi",
     severity: Severity::Error,
