@@ -323,3 +323,51 @@ fn a_linked_group_loses_its_deploy_file() {
         ["warning linked-group-folder values/prod/deploy.yaml:1"]
     );
 }
+
+#[test]
+fn a_guessed_environment_is_no_excuse_for_a_fault_of_the_defaults() {
+    let repository =
+        web("-- web/values-prod.yaml\nstrict: true\n-- web/templates/a.yaml\n# {{ div 1 0 }}\n\
+        -- web/templates/b.yaml\n# {{ if .Values.strict }}{{ .Values.tls.port }}{{ end }}\n");
+    assert_eq!(
+        repository.found("--env prod"),
+        [
+            "error render-error web/templates/a.yaml:1",
+            "warning nil-dereference web/templates/b.yaml:1"
+        ]
+    );
+}
+
+#[test]
+fn a_broken_configuration_is_a_finding_in_every_format() {
+    let repository = web("-- helm-layers.yaml\nenviroments: {}\n");
+    assert_eq!(repository.found(""), ["error load-error helm-layers.yaml:1"]);
+}
+
+#[test]
+fn a_schema_does_not_ask_again_for_a_value_that_comes_at_deploy_time() {
+    let schema = r#"{"properties": {"tag": {"minLength": 1}}, "required": ["tag"]}"#;
+    for values in ["tag: ''", "{}"] {
+        let repository = web(&format!(
+            "-- web/values.yaml\n{values}\n-- web/values.schema.json\n{schema}\n-- web/templates/a.yaml\n# {{{{ required \"\" .Values.tag }}}}\n"
+        ));
+        assert_eq!(repository.found(""), ["info deploy-time-value web/templates/a.yaml:1"]);
+    }
+}
+
+#[test]
+fn a_helper_with_the_wrong_context_is_not_told_to_guard_it() {
+    let helper = "{{ define \"h\" }}{{ .Values.x }}{{ end }}# {{ include \"h\" dict }}";
+    let run = web(&format!("-- web/templates/a.yaml\n{helper}\n")).run("check");
+    assert_has(&run.stdout, "pass `.` or `$` to the helper");
+}
+
+#[test]
+fn a_module_in_a_misspelt_folder_is_reported() {
+    let repository = Scratch::new(analysis::rules::EXAMPLE_BASE);
+    repository.write("values/default/module/cache.yaml", "enabled: true");
+    assert_eq!(
+        repository.found(""),
+        ["warning misplaced-group-file values/default/module/cache.yaml:1"]
+    );
+}

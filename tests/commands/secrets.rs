@@ -197,3 +197,9 @@ fn a_snippet_ends_before_a_secret() {
     check(&[SECRET, DATA, anchored, SCHEMA], "does not fit", "hunter2");
     check(&[SECRET, DATA, "-- web/values.yaml\nword: 071717\n"], "octal", "71717");
 }
+
+#[test]
+fn a_key_keeps_its_name_when_a_secret_is_spelled_the_same() {
+    let values = "-- web/values.yaml\nword: colour\n-- web/values-eu.yaml\ncolour: red\n";
+    check(&[SECRET, DATA, values], "nothing reads `colour`", "<hidden>");
+}

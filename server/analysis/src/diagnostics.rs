@@ -4,7 +4,7 @@ mod secret_values;
 mod secrets;
 mod silencing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use crate::usage::{Role, role};
 use crate::{Snapshot, show};
 
 pub use secret_values::SecretValues;
-pub use secrets::Secrets;
+use secrets::Secrets;
 use silencing::is_silenced;
 pub(crate) use silencing::silenced_names;
 
@@ -149,6 +149,7 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
         .filter(|check| check.rules.iter().any(is_on) && !family.snapshot.is_cancelled())
         .flat_map(|check| (check.run)(family))
         .collect();
+    hold_guesses_to_the_defaults(&mut findings);
     let (stand_ins, checked) =
         (StandIns::of(family), Vec::from_iter(family.checked_environments()));
     findings.retain(|finding| {
@@ -216,6 +217,25 @@ fn explain_failures(found: &mut Vec<Diagnostic>) {
             None => found.push(failure),
         }
     }
+}
+
+/// A guessed environment is no excuse for a fault that the chart has without it.
+fn hold_guesses_to_the_defaults(findings: &mut [Finding]) {
+    let fault = |it: &Finding| (it.problem.span, it.rule.name, it.problem.message.clone());
+    let is_guess = |it: &Finding| it.target.as_ref().is_some_and(|it| it.environment.is_guess);
+    let sure = findings.iter().filter(|it| !is_guess(it) && it.at_most == Severity::Error);
+    let sure: HashSet<_> = sure.map(fault).collect();
+    for finding in findings.iter_mut().filter(|it| is_guess(it) && sure.contains(&fault(it))) {
+        finding.at_most = Severity::Error;
+    }
+}
+
+/// For a failure that kept any chart from loading, such as a broken configuration.
+pub fn of_failure(sources: &Sources, problem: Problem) -> Option<Diagnostic> {
+    let span = on_disk(sources, &problem)?;
+    let mut diagnostic = describe(sources, None, span, &[rules::of_problem(sources, problem)])?;
+    Secrets::unknown().hide_in(sources, &mut diagnostic);
+    Some(diagnostic)
 }
 
 type InEnvironment = (PathBuf, Arc<Environment>);

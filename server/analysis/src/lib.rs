@@ -48,7 +48,7 @@ pub use choices::{Choices, choices};
 pub use completion::{Completion, CompletionKind, completions};
 pub use definition::{definition, winner};
 pub use diagnostics::{
-    Diagnostic, SecretValues, Secrets, check, diagnostics, merged, without_rendering,
+    Diagnostic, SecretValues, check, diagnostics, merged, of_failure, without_rendering,
 };
 pub use edit::Edit;
 pub use hints::{Hint, hints};

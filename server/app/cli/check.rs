@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use analysis::rules::{Family, Scope, Severity};
-use analysis::{Diagnostic, Secrets, Settings, Snapshot};
+use analysis::{Diagnostic, Settings, Snapshot};
 use chart::{Sources, Target};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -14,14 +14,14 @@ use values::Dialect;
 
 use super::arguments::{Check, Format, Shared};
 use super::selection::{Reach, Selection};
-use super::{Failure, Outcome, report, terminal};
+use super::{Failure, Outcome, terminal};
 
 pub fn run(sources: &Sources, arguments: &Check) -> Outcome {
     let mut found = match diagnose(sources, &arguments.shared) {
         Err(Failure::Problems(problems)) => {
-            let secrets = Secrets::unknown();
-            report::errors(sources, problems, |problem| secrets.hide_in_problem(sources, problem));
-            return Err(Failure::Findings);
+            let placed =
+                problems.iter().map(|problem| analysis::of_failure(sources, problem.clone()));
+            placed.collect::<Option<_>>().ok_or(Failure::Problems(problems))?
         }
         found => found?,
     };

@@ -19,18 +19,16 @@ pub fn conclude(sources: &Sources, outcome: Outcome) -> ExitCode {
         Err(Failure::Usage(problem)) => (vec![problem], 2),
         Err(Failure::Problems(problems)) => (problems, 1),
     };
-    errors(sources, problems, |_| Vec::new());
+    errors(sources, problems);
     ExitCode::from(status)
 }
 
-/// `hide` may change a problem's words, and gives the ends of lines to leave out.
-pub fn errors(sources: &Sources, problems: Vec<Problem>, hide: impl Fn(&mut Problem) -> Vec<Span>) {
-    let mut distinct = distinct(problems);
-    for problem in distinct.iter_mut().take(MAX_SHOWN) {
-        let hidden = hide(problem);
+fn errors(sources: &Sources, problems: Vec<Problem>) {
+    let distinct = distinct(problems);
+    for problem in distinct.iter().take(MAX_SHOWN) {
         let title = Level::ERROR.primary_title(problem.message.trim_end());
         terminal::note(
-            &(describe(sources, title, problem, &hidden, terminal::has_colour(&std::io::stderr()))
+            &(describe(sources, title, problem, &[], terminal::has_colour(&std::io::stderr()))
                 + "\n"),
         );
     }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use chart::render::manifests::secret_data;
 use chart::workspace::CONFIG_FILE;
 use chart::{File, Sources};
-use values::{Content, Node, Problem, Quotation, Span, Step};
+use values::{Content, Node, Quotation, Span, Step};
 
 use super::Diagnostic;
 use super::secret_values::SecretValues;
@@ -77,28 +77,13 @@ impl Secrets {
         }
     }
 
+    /// Hides them in its words, and notes the ends of lines that no snippet may show.
     pub(super) fn hide_in(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
         let title = diagnostic.fix.as_mut().map(|fix| &mut fix.title);
-        let also = Some(diagnostic.span);
-        diagnostic.hidden = self.hide(sources, &mut diagnostic.problem, also, title);
-    }
-
-    /// Hides them in the problem's words, and gives the ends of lines that no snippet may show.
-    pub fn hide_in_problem(&self, sources: &Sources, problem: &mut Problem) -> Vec<Span> {
-        self.hide(sources, problem, None, None)
-    }
-
-    fn hide(
-        &self,
-        sources: &Sources,
-        problem: &mut Problem,
-        also_shown: Option<Span>,
-        title: Option<&mut String>,
-    ) -> Vec<Span> {
-        let problem = &mut **problem;
+        let problem = &mut *diagnostic.problem;
         let shown = problem.related.iter().map(|(span, _)| *span).chain(problem.span);
         let (mut hidden, mut withheld) = (Vec::new(), Vec::new());
-        for span in shown.chain(also_shown) {
+        for span in shown.chain([diagnostic.span]) {
             let Some(file) = sources.file(span.file) else { continue };
             let Some(end) = self.in_line(sources, &file, span) else { continue };
             hidden.push(end);
@@ -116,16 +101,17 @@ impl Secrets {
             }
         }
 
+        let key = shown_key(sources, diagnostic.span, &hidden);
         let mut texts: Vec<&String> = self.texts.iter().collect();
         texts.retain(|text| text.len() >= TELLING_LENGTH || !hidden.is_empty());
         texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
         let labels = problem.related.iter_mut().map(|(_, label)| label);
         let all = labels.chain([&mut problem.message]).chain(&mut problem.notes);
         for words in all.chain(&mut problem.help).chain(title) {
-            texts.iter().for_each(|text| hide_text(words, text));
+            texts.iter().for_each(|text| hide_text(words, text, key.as_deref()));
             self.hide_excerpts(words, &withheld);
         }
-        hidden
+        diagnostic.hidden = hidden;
     }
 
     fn is_any(&self, keys: &[values::ValuePath]) -> bool {
@@ -243,7 +229,19 @@ fn spellings(text: &str) -> Vec<String> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(of_line).collect()
 }
 
-fn hide_text(words: &mut String, text: &str) {
+/// The key that `span` marks, if the snippet shows it anyway.
+fn shown_key(sources: &Sources, span: Span, hidden: &[Span]) -> Option<String> {
+    let file = sources.file(span.file)?;
+    let is_hidden =
+        hidden.iter().any(|end| end.file == span.file && end.touches(span.start as usize));
+    let is_key = file.text().get(span.end as usize) == Some(&b':');
+    (is_key && !is_hidden).then(|| file.slice(span).to_str_lossy().into())
+}
+
+/// A message that opens with the path of `key` keeps that, since a gap there would tell the secret.
+fn hide_text(words: &mut String, text: &str, key: Option<&str>) {
+    let opening = words.split('`').nth(1).filter(|path| path.rsplit('.').next() == key);
+    let kept = opening.zip(words.find('`')).map_or(0..0, |(path, at)| at..at + 1 + path.len());
     let is_in_word = |next: Option<char>| {
         next.is_some_and(|next| next.is_alphanumeric() || "._-".contains(next))
     };
@@ -252,7 +250,9 @@ fn hide_text(words: &mut String, text: &str) {
             || !(is_in_word(words[..range.start].chars().next_back())
                 || is_in_word(words[range.end..].trim_end_matches('.').chars().next()))
     });
-    for range in found.collect::<Vec<_>>().into_iter().rev() {
+    for range in
+        found.filter(|range| !kept.contains(&range.start)).collect::<Vec<_>>().into_iter().rev()
+    {
         words.replace_range(range, Diagnostic::HIDDEN);
     }
 }

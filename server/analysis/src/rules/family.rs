@@ -102,12 +102,18 @@ impl<'a> Family<'a> {
         // A file in ci/ belongs to its one target, so nothing else needs that.
         targets.retain(|target| !target.environment.is_ci || (scope.is_checked)(target));
         let resolved: Vec<_> = targets.par_iter().map(|target| snapshot.resolve(target)).collect();
+        let guesses = targets.iter().filter(|it| it.environment.is_guess && (scope.is_checked)(it));
+        let with_guesses: Vec<PathBuf> = guesses.map(|target| target.chart.clone()).collect();
+        // Only the defaults tell whether a fault in a guessed environment is one of its own.
+        let is_checked = |target: &Target| {
+            (scope.is_checked)(target)
+                || (target.environment.name == Environment::DEFAULT
+                    && with_guesses.contains(&target.chart))
+        };
         let mut members = Vec::new();
         for (target, outcome) in targets.into_iter().zip(resolved) {
             match outcome {
-                Ok(resolved) => {
-                    members.push(Member { resolved, is_checked: (scope.is_checked)(&target) })
-                }
+                Ok(resolved) => members.push(Member { resolved, is_checked: is_checked(&target) }),
                 Err(problem) => failures.push((problem, Some(target))),
             }
         }

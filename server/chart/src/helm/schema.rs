@@ -213,6 +213,10 @@ fn describe(
     let mut problem =
         Problem::new(format!("{subject} not fit the values schema of {chart}: {}", reason(fault)))
             .of_kind(ProblemKind::SchemaViolation);
+    problem.key = match &fault.kind {
+        ErrorKind::Required { want } if want.len() == 1 => Some(path.child(Step::key(want[0]))),
+        _ => Some(path.clone()),
+    };
     let culprit = match &fault.kind {
         ErrorKind::AdditionalProperties { got } => {
             got.first().map_or(path.clone(), |key| path.child(Step::key(key.as_bytes())))

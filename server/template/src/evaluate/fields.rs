@@ -230,6 +230,10 @@ fn no_field(
             ))
             .replaced_by(format!("${read}"));
     }
+    if receiver.is_nil() && position == 1 && first == "Values" {
+        return problem
+            .help("here the dot is not the chart's context; pass `.` or `$` to the helper");
+    }
     if receiver.is_nil() {
         let guarded = format!("({holder}).{name}");
         return problem

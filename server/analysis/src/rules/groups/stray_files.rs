@@ -29,7 +29,7 @@ pub const MISPLACED: Rule = Rule {
     name: "misplaced-group-file",
     severity: Severity::Warning,
     summary: "A group's file is skipped because it ends in `.yml`, or because it is a global or \
-        service file in a subfolder.",
+        service file in a subfolder, or a module in a folder that is not quite named `modules`.",
     example: "-- values/default/lobby.yml\n$0port: 7000",
     near_miss: ["lobby.yml", "lobby.yaml"],
 };
@@ -95,6 +95,10 @@ fn run(family: &Family) -> Vec<Finding> {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let is_known = stem == "global" || services.iter().any(|service| service.name == stem);
             let is_module = path.starts_with(group.join("modules"));
+            let folder = path.parent().filter(|folder| folder.parent() == Some(group));
+            let is_in_misspelt_modules = folder.and_then(Path::file_name).is_some_and(|name| {
+                template::closest(&name.to_string_lossy(), ["modules"]).is_some()
+            });
             let start = || start_of(family.sources, path);
             let skipped = |reason: &str, help: String| {
                 let message = format!("this file is not read, because {reason}");
@@ -105,6 +109,10 @@ fn run(family: &Family) -> Vec<Finding> {
                     skipped("its name ends in `.yml`", format!("rename it to {stem}.yaml"))
                 }
                 Some("yaml") if is_module || path.ends_with(DEPLOY_YAML) => None,
+                Some("yaml") if is_in_misspelt_modules => skipped(
+                    "its folder is not named `modules`",
+                    format!("move it to {}", family.sources.display(&group.join("modules"))),
+                ),
                 Some("yaml") if is_known && !in_a_group(path) => skipped(
                     "it lies in a subfolder of its group",
                     format!("move it to {}", family.sources.display(group)),
