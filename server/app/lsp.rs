@@ -11,12 +11,14 @@ mod editing;
 mod extensions;
 mod from_lsp;
 mod outlines;
+mod pages;
 mod position;
 mod preview_files;
 mod publish;
 mod server;
 mod state;
 mod to_lsp;
+mod tree;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -39,6 +41,11 @@ pub fn serve(current_folder: PathBuf) -> ExitCode {
         .custom_method("helmLayers/targets", Server::targets)
         .custom_method("helmLayers/blame", Server::blame)
         .custom_method("helmLayers/outputRanges", Server::output_ranges)
+        .custom_method("helmLayers/page", Server::page)
+        .custom_method("helmLayers/pageSource", Server::page_source)
+        .custom_method("helmLayers/pageRanges", Server::page_ranges)
+        .custom_method("helmLayers/environments", Server::environments)
+        .custom_method("helmLayers/layers", Server::layers)
         .finish();
     let server = service.inner().clone();
     let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);

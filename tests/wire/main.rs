@@ -7,6 +7,7 @@ mod cold_start;
 mod diagnostics;
 mod disk;
 mod language;
+mod pages;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;

@@ -149,19 +149,30 @@ pub struct OutputRange {
 
 /// The output that comes from a place in a template, or from a key in a layer.
 pub fn output_ranges(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<OutputRanges> {
+    output_ranges_in(snapshot, target_for(snapshot, path).ok()?, path, offset)
+}
+
+pub(crate) fn output_ranges_in(
+    snapshot: &Snapshot,
+    target: Target,
+    path: &Path,
+    offset: usize,
+) -> Option<OutputRanges> {
     let sources = &snapshot.sources;
-    let (target, file) = (target_for(snapshot, path).ok()?, sources.read(path).ok()?);
+    let file = sources.read(path).ok()?;
     let keys: Vec<ValuePath> = match role(sources, path).is_template() {
         true => Vec::new(),
         false => match symbol_at(snapshot, path, offset).ok()?? {
             Symbol::Key { homes, .. } => homes
                 .into_iter()
-                .filter(|home| home.resolved.target.identity() == target.identity())
+                .filter(|home| home.resolved.target.chart == target.chart)
+                .filter(|home| home.resolved.target.environment.name == target.environment.name)
                 .map(|home| home.key)
                 .collect(),
             _ => Vec::new(),
         },
     };
+    let keys = crate::show::distinct(keys);
     let traced = traced(snapshot, &target).ok()?;
     let resolved = snapshot.resolve(&target).ok()?;
     let line = file.lines().range(file.lines().number_of(offset));

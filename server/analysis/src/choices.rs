@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use chart::{Environment, Target};
+use values::Result;
 
 use crate::preview::target_for;
 use crate::usage::Use;
@@ -31,4 +32,46 @@ pub fn choices(snapshot: &Snapshot, path: &Path) -> Choices {
         environments: show::distinct([Environment::DEFAULT.to_string()].into_iter().chain(names)),
         instances: uses.iter().flat_map(instances).collect(),
     }
+}
+
+/// Every target of the open folders, by environment: `default` first, and those in `ci/` last.
+pub fn environments(snapshot: &Snapshot) -> Vec<Vec<Target>> {
+    let sources = &snapshot.sources;
+    let workspaces = snapshot.folders.first().and_then(|folder| snapshot.workspaces(folder).ok());
+    let mut targets = Vec::new();
+    for workspace in workspaces.unwrap_or_default() {
+        for chart in &workspace.charts {
+            for environment in workspace.environments(sources, chart) {
+                // Diagnostics say why a `deploy.yaml` gives no instances.
+                targets.extend(workspace.targets(sources, chart, &environment).unwrap_or_default());
+            }
+        }
+    }
+    targets.sort_by_cached_key(|Target { environment, .. }| {
+        (environment.name != Environment::DEFAULT, environment.is_ci, environment.name.clone())
+    });
+    show::group_by(targets, |target| target.environment.name.clone())
+}
+
+/// The release, or the instance at `address`, of the chart that has this `Chart.yaml`.
+pub fn target_named(
+    snapshot: &Snapshot,
+    manifest: &Path,
+    environment: &str,
+    address: Option<&str>,
+) -> Result<Target> {
+    let (sources, chart) = (&snapshot.sources, manifest.parent().unwrap_or(manifest));
+    for workspace in snapshot.workspaces(manifest)? {
+        let environments = workspace.environments(sources, chart);
+        let Some(environment) = environments.iter().find(|it| it.name == environment) else {
+            continue;
+        };
+        let mut targets = workspace.targets(sources, chart, environment)?.into_iter();
+        if let Some(target) =
+            targets.find(|it| it.instance().map(|it| it.address()).as_deref() == address)
+        {
+            return Ok(target);
+        }
+    }
+    Err(format!("{} has no such target in `{environment}`", sources.display(chart)).into())
 }

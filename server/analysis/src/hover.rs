@@ -10,16 +10,18 @@ mod read;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use chart::Resolved;
 use template::function::Function;
 use values::{Problem, Span, ValuePath};
 
 pub use output::of_output;
 
-use crate::explain::Sentence;
+use crate::explain::{Sentence, explain};
 use crate::mend::mended;
 use crate::schema::Schema;
-use crate::symbol::{Symbol, symbol_at};
+use crate::symbol::{Home, Symbol, symbol_at};
 use crate::{Snapshot, definition, fields};
 
 pub struct Hover {
@@ -88,6 +90,19 @@ pub fn hover(snapshot: &Snapshot, path: &Path, offset: usize) -> Option<Hover> {
     };
     blocks.extend(left_out.iter().map(note));
     Some(Hover { span, markdown: blocks.join("\n\n") })
+}
+
+/// The card of one of the effective values that are shown for `source`.
+pub(crate) fn of_value(
+    snapshot: &Snapshot,
+    source: &Path,
+    resolved: &Arc<Resolved>,
+    key: &ValuePath,
+) -> Option<String> {
+    let uses = snapshot.uses(source).ok()?;
+    let chosen = uses.into_iter().find(|chosen| chosen.chart == resolved.target.chart)?;
+    let home = Home { chosen, resolved: resolved.clone(), key: key.clone() };
+    Some(key::card(snapshot, &home, &explain(resolved, key), &resolved.target.name()).join("\n\n"))
 }
 
 pub(crate) fn of_function(function: &Function) -> String {

@@ -11,6 +11,7 @@ pub mod destinations;
 mod diagnostics;
 mod documentation;
 mod edit;
+mod effective_values;
 pub mod explain;
 mod fields;
 mod flow;
@@ -24,6 +25,7 @@ pub mod manifests;
 mod mend;
 mod nodes;
 mod outline;
+pub mod page;
 mod preview;
 mod references;
 mod rename;
@@ -44,13 +46,14 @@ mod tokens;
 pub mod usage;
 
 pub use actions::{Action, actions};
-pub use choices::{Choices, choices};
+pub use choices::{Choices, choices, environments, target_named};
 pub use completion::{Completion, CompletionKind, completions};
 pub use definition::{definition, winner};
 pub use diagnostics::{
     Diagnostic, SecretValues, check, diagnostics, merged, of_failure, without_rendering,
 };
 pub use edit::Edit;
+pub use effective_values::{ValuesLine, values_lines};
 pub use hints::{Hint, hints};
 pub use hover::{Hover, hover, of_output as hover_of_output};
 pub use lenses::{Lens, LensKind, lenses};

@@ -3,7 +3,7 @@
 use chart::sources::Storage;
 use chart::{Sources, Target};
 use values::formats::{json, yaml};
-use values::{Draft, Node, Span, Value};
+use values::{Draft, FileId, Node, Span, Value};
 
 const MAX_BRIEF: usize = 60;
 
@@ -49,11 +49,19 @@ pub fn place(sources: &Sources, span: Span) -> String {
     }
 }
 
-/// `dev/lobby.yaml:3`: the file with the folder that tells it from its namesakes.
+/// `dev/lobby.yaml:3`, or the name of a flag.
 pub fn short_place(sources: &Sources, span: Span) -> String {
-    let Some(file) = sources.file(span.file).filter(|file| file.storage != Storage::Argument)
-    else {
-        return place(sources, span);
+    let path = short_path(sources, span.file);
+    match sources.file(span.file).filter(|file| file.storage != Storage::Argument) {
+        Some(file) => format!("{path}:{}", file.lines().number_of(span.start as usize) + 1),
+        None => path,
+    }
+}
+
+/// `dev/lobby.yaml`: the file with the folder that tells it from its namesakes.
+pub fn short_path(sources: &Sources, file: FileId) -> String {
+    let Some(file) = sources.file(file).filter(|file| file.storage != Storage::Argument) else {
+        return place(sources, Span::start_of(file));
     };
     let parts: Vec<_> = file.path.iter().map(|part| part.to_string_lossy()).collect();
     let says_little = |part: &std::borrow::Cow<str>| {
@@ -61,8 +69,7 @@ pub fn short_place(sources: &Sources, span: Span) -> String {
             || file.path.ends_with(chart::groups::DEPLOY_YAML) && **part != *"default"
     };
     let kept = if parts.iter().nth_back(1).is_some_and(says_little) { 3 } else { 2 };
-    let tail = parts[parts.len().saturating_sub(kept).max(1).min(parts.len() - 1)..].join("/");
-    format!("{tail}:{}", file.lines().number_of(span.start as usize) + 1)
+    parts[parts.len().saturating_sub(kept).max(1).min(parts.len() - 1)..].join("/")
 }
 
 /// `a, b and c`, or `a, b, c and 4 more`.

@@ -108,14 +108,10 @@ impl Server {
             let convert = |same: &[OutputRange]| {
                 let output = &traced.rendered.outputs[same[0].output];
                 let lines = Lines::new(output.text.as_slice().into());
-                let place = |found: &OutputRange| {
-                    let [start, end] = [found.range.start, found.range.end]
-                        .map(|offset| view.encoding.position(&lines, offset));
-                    OutputPlace {
-                        path: output.path.clone(),
-                        range: Range::new(start, end),
-                        condition: found.is_condition,
-                    }
+                let place = |found: &OutputRange| OutputPlace {
+                    path: output.path.clone(),
+                    range: view.encoding.range(&lines, found.range.clone()),
+                    condition: found.is_condition,
                 };
                 same.iter().map(place).collect::<Vec<_>>()
             };

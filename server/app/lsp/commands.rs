@@ -113,7 +113,7 @@ async fn show_preview(server: &Server, path: PathBuf) -> Result<Option<Json>> {
     let last_good = server.last_good.clone();
     let written = server.ask(move |view| {
         let preview = analysis::preview(&view.snapshot, &last_good, &path, None);
-        view.mirror.write_preview(&view.snapshot.sources, &path, &preview)
+        view.mirror.write_preview(&view.snapshot.sources, &path, preview)
     });
     let file = written.await?.map_err(|problem| Error {
         message: problem.message.clone().into(),

@@ -1,9 +1,10 @@
 //! The requests under `helmLayers/`.
 
+use analysis::usage::{self, Role};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::gen_lsp_types::TextDocumentIdentifier;
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 
 use super::from_lsp;
 use super::server::Server;
@@ -33,7 +34,10 @@ struct Output {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Targets {
+    is_template: bool,
+    instance: Option<String>,
     target: Option<String>,
     environment: Option<String>,
     environments: Vec<String>,
@@ -46,16 +50,10 @@ struct Instance {
     address: String,
 }
 
-impl DocumentParams {
-    fn file(&self) -> Result<std::path::PathBuf> {
-        from_lsp::path(&self.text_document.uri)
-            .ok_or_else(|| Error::invalid_params("the document must be a file"))
-    }
-}
-
 impl Server {
     pub async fn preview(&self, params: DocumentParams) -> Result<Preview> {
-        let (file, last_good) = (params.file()?, self.last_good.clone());
+        let (file, last_good) =
+            (from_lsp::file(&params.text_document.uri)?, self.last_good.clone());
         self.ask(move |view| {
             let preview =
                 analysis::preview(&view.snapshot, &last_good, &file, params.path.as_deref());
@@ -79,7 +77,7 @@ impl Server {
     }
 
     pub async fn targets(&self, params: DocumentParams) -> Result<Targets> {
-        let file = params.file()?;
+        let file = from_lsp::file(&params.text_document.uri)?;
         self.ask(move |view| {
             let analysis::Choices { current, environments, instances } =
                 analysis::choices(&view.snapshot, &file);
@@ -89,7 +87,10 @@ impl Server {
                     address: target.instance()?.address(),
                 })
             };
+            let role = usage::role(&view.snapshot.sources, &file);
             Targets {
+                is_template: matches!(role, Role::ReleaseTemplate | Role::InstanceTemplate),
+                instance: current.as_ref().and_then(|target| Some(target.instance()?.address())),
                 target: current.as_ref().map(chart::Target::name),
                 environment: current.map(|target| target.environment.name.clone()),
                 environments,

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use tower_lsp_server::gen_lsp_types::{
     InitializeParams, RootPath, TextDocumentPositionParams, Uri, WorkspaceFolders,
 };
+use tower_lsp_server::jsonrpc;
 use values::Dialect;
 
 use super::state::View;
@@ -59,4 +60,9 @@ pub fn update_settings(settings: &mut Settings, section: &Json) {
     if let Some(version) = text("helmVersion") {
         settings.helm = version.as_deref().and_then(Dialect::of_helm);
     }
+}
+
+/// For a request that has no answer without one.
+pub fn file(uri: &Uri) -> jsonrpc::Result<PathBuf> {
+    path(uri).ok_or_else(|| jsonrpc::Error::invalid_params("the document must be a file"))
 }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use chart::sources::Lines;
-use tower_lsp_server::gen_lsp_types::{Position, PositionEncodingKind};
+use tower_lsp_server::gen_lsp_types::{Position, PositionEncodingKind, Range};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -51,6 +51,10 @@ impl Encoding {
             .char_indices()
             .find(passes)
             .map_or(line.end, |(start, ..)| line.start + start)
+    }
+
+    pub fn range(self, lines: &Lines, range: std::ops::Range<usize>) -> Range {
+        Range::new(self.position(lines, range.start), self.position(lines, range.end))
     }
 
     pub fn position(self, lines: &Lines, offset: usize) -> Position {

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use analysis::page::Page;
 use analysis::{Preview, show};
 use chart::{File, Sources};
 use tempfile::TempDir;
@@ -39,14 +40,21 @@ impl Mirror {
         &self,
         sources: &Sources,
         source: &Path,
-        preview: &Preview,
+        preview: Preview,
     ) -> Result<PathBuf> {
-        let mut inner = self.inner();
+        let (mut inner, page) = (self.inner(), Page::of_preview(preview));
         let path = match inner.previews.get(source) {
             Some(known) => known.path.clone(),
-            None => inner.place(source, &preview_name(preview))?,
+            None => inner.place(source, page.name.as_ref())?,
         };
-        let (text, outputs) = preview_text(sources, preview);
+        // A plain file has no other place to say that it is stale.
+        let failure =
+            page.error.as_ref().map(|error| show::problem(sources, error)).unwrap_or_default();
+        let heading: Vec<String> =
+            failure.lines().map(|line| format!("# stale: {line}\n")).collect();
+        let text = [heading.concat().as_bytes(), &page.text].concat();
+        let below_heading = |(line, path)| ((heading.len() + line) as u32, path);
+        let outputs = page.first_lines().into_iter().map(below_heading).collect();
         inner.previews.insert(source.into(), PreviewFile { path: path.clone(), outputs });
         // An editor reloads the file each time that it is written.
         if std::fs::read(&path).ok().as_ref() != Some(&text) {
@@ -114,35 +122,4 @@ fn private_folder() -> std::io::Result<TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix("helm-layers-").tempdir()
-}
-
-fn preview_name(preview: &Preview) -> PathBuf {
-    match (&preview.outputs[..], &preview.target) {
-        ([only], _) => only.path.as_str().into(),
-        (_, Some(target)) => format!("{}.yaml", target.label).into(),
-        _ => "preview.yaml".into(),
-    }
-}
-
-/// A lone output stands as it is. Several get a heading each, and a failure comes first.
-fn preview_text(sources: &Sources, preview: &Preview) -> (Vec<u8>, Vec<(u32, String)>) {
-    let (mut text, mut starts) = (Vec::new(), Vec::new());
-    if let Some(problem) = &preview.error {
-        text.extend(
-            show::problem(sources, problem)
-                .lines()
-                .flat_map(|line| format!("# stale: {line}\n").into_bytes()),
-        );
-    }
-    let target = preview.target.as_ref().map(|target| target.name()).unwrap_or_default();
-    for output in &preview.outputs {
-        if preview.outputs.len() > 1 {
-            let gap = if text.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
-            text.extend(format!("{gap}---\n# {target}: {}\n", output.path).bytes());
-        }
-        starts
-            .push((text.iter().filter(|byte| **byte == b'\n').count() as u32, output.path.clone()));
-        text.extend_from_slice(&output.text);
-    }
-    (text, starts)
 }

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use analysis::LastGood;
-use tower_lsp_server::gen_lsp_types::{Diagnostic, ProgressToken, Uri};
+use analysis::{LastGood, Settings};
+use serde_json::{Value as Json, json};
+use tower_lsp_server::gen_lsp_types::{
+    Diagnostic, LspNotificationMethod, MessageDirection, Notification, ProgressToken, Uri,
+};
 
 use super::capabilities::OfClient;
 use super::server::Server;
@@ -19,6 +22,16 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 /// For each URI, the document's version if it is open, and its diagnostics.
 type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
+
+/// Tells a client that its pages may be out of date, and what is selected now.
+enum Changed {}
+
+impl Notification for Changed {
+    type Params = Json;
+    const METHOD: LspNotificationMethod<'static> =
+        LspNotificationMethod::Custom("helmLayers/changed");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+}
 
 pub async fn keep_current(server: Server) {
     let mut published = Published::new();
@@ -34,6 +47,11 @@ pub async fn keep_current(server: Server) {
             view.snapshot.cancelled = state.superseded.clone();
             view
         };
+        if view.client.has("/experimental/helmLayersChanged") {
+            let Settings { environment, instance, .. } = &view.snapshot.settings;
+            let selection = json!({"environment": environment, "instance": instance});
+            server.client.send_notification::<Changed>(selection).await;
+        }
         if indexed != view.snapshot.folders {
             indexed.clone_from(&view.snapshot.folders);
             index(&server, &view);
@@ -139,7 +157,7 @@ fn refresh(view: &View, last_good: &LastGood) -> Option<Published> {
         let preview = analysis::preview(snapshot, last_good, &source, None);
         if !snapshot.is_cancelled() {
             // The next change tries again, and the editor still has the text that it had.
-            _ = view.mirror.write_preview(&snapshot.sources, &source, &preview);
+            _ = view.mirror.write_preview(&snapshot.sources, &source, preview);
         }
     }
     let open: Vec<_> = view.documents.keys().cloned().collect();

@@ -33,6 +33,12 @@ impl Layer {
         Layer { kind, values, mount: ValuePath::default() }
     }
 
+    /// Where it starts in its file, which may hold more than this layer.
+    pub fn start(&self) -> values::Span {
+        let span = self.values.origin.value_span();
+        values::Span { end: span.start, ..span }
+    }
+
     pub fn file(&self) -> FileId {
         self.values.origin.file()
     }
