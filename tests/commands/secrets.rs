@@ -203,3 +203,13 @@ fn a_key_keeps_its_name_when_a_secret_is_spelled_the_same() {
     let values = "-- web/values.yaml\nword: colour\n-- web/values-eu.yaml\ncolour: red\n";
     check(&[SECRET, DATA, values], "nothing reads `colour`", "<hidden>");
 }
+
+#[test]
+fn a_read_in_a_secret_s_own_template_is_named() {
+    let values = "-- web/values.yaml\nword: 'hunter2{{ .Values.b.c }}'\n";
+    check(
+        &[SECRET, "  a: {{ tpl .Values.word . }}\n", values],
+        "cannot read `.Values.b.c`",
+        "hunter2",
+    );
+}

@@ -139,6 +139,7 @@ impl Secrets {
             let is_in =
                 |text: &String| text.contains(piece) && !text.contains(&format!("{piece}: "));
             piece.contains(char::is_alphanumeric)
+                && !piece.trim_start_matches('$').starts_with(".Values.")
                 && !self.names.contains(piece)
                 && withheld.iter().any(is_in)
         };
