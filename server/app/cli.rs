@@ -3,9 +3,11 @@
 mod arguments;
 mod atdtool;
 mod check;
+mod completions;
 mod effective_values;
 mod explain;
 mod gutter;
+mod plugin;
 mod preview;
 mod report;
 mod selection;
@@ -16,7 +18,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use chart::Sources;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use values::Problem;
 
 use crate::disk::RealDisk;
@@ -39,7 +41,20 @@ impl From<Problem> for Failure {
 }
 
 pub fn run() -> ExitCode {
-    let command = Cli::parse().command;
+    completions::answer_helm();
+    // Windows gives the main thread only 1 MiB of stack.
+    match std::thread::Builder::new().stack_size(crate::STACK_SIZE).spawn(|| execute(parse())) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => execute(parse()),
+    }
+}
+
+fn parse() -> Command {
+    let grammar = plugin::restore_flags(Cli::command()).bin_name(plugin::program_name());
+    Cli::from_arg_matches(&grammar.get_matches()).unwrap_or_else(|error| error.exit()).command
+}
+
+fn execute(command: Command) -> ExitCode {
     let current = match std::env::current_dir() {
         Ok(current) => current,
         Err(error) => {
@@ -62,6 +77,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&sources, &arguments),
         Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),
         Command::Template(arguments) => atdtool::template(&sources, &arguments),
+        Command::Completions { shell } => completions::script(shell),
     };
     let status = report::conclude(&sources, outcome);
     // The process ends here, and freeing every parsed file first would only delay that.

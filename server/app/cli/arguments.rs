@@ -38,6 +38,8 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print the script that gives a shell tab completion for helm-layers
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]

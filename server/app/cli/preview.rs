@@ -210,9 +210,10 @@ impl Printer<'_> {
         for Render { resolved, rendered } in renders {
             if resolved.target.instance().is_some() {
                 let problem = Problem::new("--output-dir writes releases");
-                return Err(Failure::Usage(
-                    problem.help("add --manifests, or write instances with `helm-layers template`"),
-                ));
+                return Err(Failure::Usage(problem.help(format!(
+                    "add --manifests, or write instances with `{} template`",
+                    super::plugin::program_name()
+                ))));
             }
             for section in manifests::sections(self.sources, resolved, rendered, &self.framing)? {
                 log += &format!("wrote {}/{}\n", folder.display(), section.source);

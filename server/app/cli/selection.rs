@@ -12,7 +12,7 @@ use values::formats::set::Flag;
 use values::{Dialect, Problem};
 
 use super::arguments::{self, Shared};
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, plugin};
 
 pub struct Selection<'a> {
     sources: &'a Sources,
@@ -44,6 +44,7 @@ impl<'a> Selection<'a> {
             true => Workspace::around_chart(sources, &root, &path)?,
             false => Workspace::discover(sources, &root, &[])?,
         };
+        let workspace = plugin::with_defaults(workspace);
         let wanted = flags.env.as_deref().unwrap_or(Environment::DEFAULT);
         let in_wanted = |chart: &Path| {
             let environments = workspace.environments(sources, chart);
@@ -85,8 +86,10 @@ impl<'a> Selection<'a> {
             {
                 true => Problem::new(format!("there is no Chart.yaml in or below {shown}"))
                     .help("name a chart, or a folder that holds charts"),
-                false => Problem::new(format!("no chart reads {shown}"))
-                    .help("`helm-layers targets` lists each chart's layers"),
+                false => Problem::new(format!("no chart reads {shown}")).help(format!(
+                    "`{} targets` lists each chart's layers",
+                    plugin::program_name()
+                )),
             };
             return Err(problem.into());
         }

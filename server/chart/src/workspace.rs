@@ -18,6 +18,7 @@ use crate::groups::{Deploy, Instance};
 use crate::sources::normalize;
 use crate::{Environment, Metadata, Sources, Target, TargetKind};
 
+#[derive(Clone)]
 pub struct Workspace {
     pub root: PathBuf,
     pub config: Config,

@@ -42,7 +42,7 @@ pub struct Config {
     pub chart_roots: Option<Vec<PathBuf>>,
     /// Each with the folders of the charts that it is for; none means all.
     environments: Vec<(Vec<PathBuf>, Environment)>,
-    everywhere: Environment,
+    pub everywhere: Environment,
     /// Each rule's name and where that is written, with its severity, or none if it is off.
     pub rules: Vec<(String, Span, Option<Severity>)>,
 }

@@ -10,6 +10,7 @@ use crate::sources::EntryKind;
 use crate::{Environment, Sources};
 
 /// Sibling groups, as in `values/*`.
+#[derive(Clone)]
 pub struct GroupSet {
     pub folder: PathBuf,
     pub groups: Vec<PathBuf>,
