@@ -41,7 +41,7 @@ impl From<Problem> for Failure {
 }
 
 pub fn run() -> ExitCode {
-    completions::answer_helm();
+    completions::answer();
     // Windows gives the main thread only 1 MiB of stack.
     match std::thread::Builder::new().stack_size(crate::STACK_SIZE).spawn(|| execute(parse())) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

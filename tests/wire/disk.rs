@@ -87,6 +87,17 @@ fn a_linked_layer_is_one_file_under_both_names() {
     assert_has(&editor.preview_text(LOBBY_CONFIG), "unsaved");
 }
 
+#[cfg(unix)]
+#[test]
+fn the_lock_files_of_emacs_fail_no_chart() {
+    let repository = Scratch::of_fixture("arena");
+    for lock in ["charts/lobby/cfg/.#lobby.yaml.tpl", "values/default/modules/.#redis.yaml"] {
+        std::os::unix::fs::symlink("user@host.1", repository.path(lock)).unwrap();
+    }
+    let mut editor = Editor::on(repository, json!({}));
+    assert_has(&editor.preview_text(LOBBY_CONFIG), "level: info");
+}
+
 #[test]
 fn a_library_is_read_from_its_source_and_a_stale_package_is_flagged() {
     let repository = Scratch::of_fixture("arena");

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use chart::sources::{Change, Disk, Entry, Stat};
+use chart::sources::{Change, Disk, Entry, EntryKind, Stat};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -95,7 +95,12 @@ impl Disk for WatchedDisk {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
         self.watch(&resolve(folder));
-        RealDisk.list(folder)
+        let mut entries = RealDisk.list(folder)?;
+        // Emacs locks a file that has unsaved edits with such a link, which would fail the chart.
+        entries.retain(|entry| {
+            entry.kind != EntryKind::Dangling || !entry.name.as_encoded_bytes().starts_with(b".#")
+        });
+        Ok(entries)
     }
 
     fn stat(&self, path: &Path) -> Option<Stat> {
