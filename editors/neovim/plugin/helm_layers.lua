@@ -27,3 +27,14 @@ end, { nargs = '?', bar = true, complete = completion(), desc = 'Choose the envi
 vim.api.nvim_create_user_command('HelmLayersJump', function(command)
   require('helm_layers').jump({ template = command.bang })
 end, { bang = true, bar = true, desc = 'Jump between a source and its preview' })
+
+-- A session brings back only a page's name, as an empty file.
+vim.api.nvim_create_autocmd('SessionLoadPost', {
+  group = vim.api.nvim_create_augroup('helm_layers.session', {}),
+  pattern = 'helm-layers://*',
+  callback = vim.schedule_wrap(function(event)
+    if vim.api.nvim_buf_is_valid(event.buf) and not require('helm_layers.page').of(event.buf) then
+      vim.api.nvim_buf_delete(event.buf, { force = true })
+    end
+  end),
+})

@@ -19,8 +19,8 @@ syntax region helmTextString start=/[^ \t[{(,:=]\@1<!'/ skip=/''/ end=/'\|$/ con
 syntax region helmAction matchgroup=helmDelimiter start=/{{\%(-\ze\s\)\?/ end=/\%(\s\@1<=-\)\?}}/ end=/\ze{{/
       \ contains=helmFunction,helmKeyword,helmConstant,helmNumber,helmField,helmBuiltin,helmVariable,helmOperator,helmString
 syntax region helmComment start=+{{\%(-\s\+\)\?/\*+ end=+\*/\%(\s*-\?}}\)\?+ contains=@Spell
-" A key may start with an action, and the later rule wins.
-syntax match helmTextKey /\%(^\s*\%(- \+\)*\)\@80<=\%({{\%([^}]\|}}\@!\)*}}\|[^ \t:#"'{}[\]]\)\+\ze:\S\@!/ contains=@helmTemplate
+" A key may start with an action, and the later rule wins. The old engine is faster here.
+syntax match helmTextKey /\%#=1\%(^\s*\%(- \+\)*\)\@80<=\%({{\%([^}]\|}}\@!\)*}}\|[^ \t:#"'{}[\]]\)\+\ze:\S\@!/ contains=@helmTemplate
 
 syntax keyword helmKeyword contained if else end range with define template block break continue
 syntax keyword helmConstant contained true false nil

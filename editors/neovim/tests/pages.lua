@@ -238,6 +238,18 @@ function tests.a_closed_page_leaves_nothing_behind()
   t.assert_same({ #api.nvim_list_bufs(), vim.wo.winbar }, { 1, '' })
 end
 
+function tests.a_session_brings_back_no_dead_page()
+  t.open(GATEWAY)
+  t.page('RenderPreview', 'gateway:')
+  local session = vim.fn.tempname()
+  vim.cmd.mksession(session)
+  vim.cmd('only')
+  vim.cmd.source(session)
+  t.expect(function()
+    return { #api.nvim_list_wins(), t.cursor()[1] }
+  end, { 1, 'gateway.yaml.tpl' })
+end
+
 function tests.a_buffer_without_a_file_is_refused()
   vim.cmd('RenderPreview')
   t.expect_notice('not a file')
