@@ -4,6 +4,7 @@ mod arguments;
 mod atdtool;
 mod check;
 mod completions;
+mod diff;
 mod effective_values;
 mod explain;
 mod gutter;
@@ -75,6 +76,7 @@ fn execute(command: Command) -> ExitCode {
         Command::Values(arguments) => effective_values::run(&sources, &arguments),
         Command::Targets(arguments) => targets::run(&sources, &arguments),
         Command::Check(arguments) => check::run(&sources, &arguments),
+        Command::Diff(arguments) => diff::run(&sources, &arguments),
         Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),
         Command::Template(arguments) => atdtool::template(&sources, &arguments),
         Command::Completions { shell } => completions::script(shell),

@@ -1,5 +1,6 @@
 //! The real file system.
 
+mod revision;
 mod watch;
 mod write;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use chart::sources::{Disk, Entry, EntryKind, Stat};
 
+pub use revision::Revision;
 pub use watch::WatchedDisk;
 pub use write::{write_file, write_files};
 

@@ -1,6 +1,7 @@
 //! The command line, where no real tool has the answer: discovery, explanations and safe writing.
 
 mod checking;
+mod diffing;
 mod discovery;
 mod explaining;
 mod manual;

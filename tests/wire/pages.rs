@@ -74,6 +74,8 @@ fn a_layer_s_page_can_be_had_for_an_environment_that_does_not_use_it() {
         );
         assert_has(&text, &format!("  level: {level}\n"));
     }
+    let misspelt = editor.page("page", LOBBY_CONFIG, "preview", json!({"environment": "prd"}));
+    assert_eq!(misspelt["notes"], json!(["lobby has no environment `prd`"]));
 }
 
 #[test]

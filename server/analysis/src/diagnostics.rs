@@ -238,6 +238,28 @@ pub fn of_failure(sources: &Sources, problem: Problem) -> Option<Diagnostic> {
     Some(diagnostic)
 }
 
+/// For a failure of `target` that is reported whatever the rules' levels are.
+pub(crate) fn with_secrets_hidden(
+    family: &Family,
+    target: &Target,
+    problem: &Problem,
+) -> Diagnostic {
+    let Finding { rule, problem, .. } = rules::of_problem(family.sources, problem.clone());
+    let mut found = [Diagnostic {
+        rule,
+        severity: rule.severity,
+        span: problem.span.unwrap_or(Span::NONE),
+        problem,
+        targets: vec![target.name()],
+        extent: None,
+        fix: None,
+        hidden: Vec::new(),
+    }];
+    let secrets = Secrets::of(family, &found);
+    secrets.hide_in(family.sources, &mut found[0]);
+    found.into_iter().next().expect("there is one")
+}
+
 type InEnvironment = (PathBuf, Arc<Environment>);
 
 /// Without a target, a finding counts unless its file belongs only to what was not asked about.

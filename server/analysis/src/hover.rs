@@ -3,7 +3,7 @@
 mod define;
 mod deploy;
 mod key;
-pub(crate) mod markdown;
+pub mod markdown;
 mod output;
 mod read;
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod completion;
 mod definition;
 pub mod destinations;
 mod diagnostics;
+pub mod diff;
 mod documentation;
 mod edit;
 mod effective_values;
@@ -55,7 +56,7 @@ pub use diagnostics::{
 pub use edit::Edit;
 pub use effective_values::{ValuesLine, values_lines};
 pub use hints::{Hint, hints};
-pub use hover::{Hover, hover, of_output as hover_of_output};
+pub use hover::{Hover, hover, markdown, of_output as hover_of_output};
 pub use lenses::{Lens, LensKind, lenses};
 pub use preview::{LastGood, Preview, preview};
 pub use references::{Reference, references};

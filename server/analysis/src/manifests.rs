@@ -97,6 +97,13 @@ impl Manifest {
         }
     }
 
+    /// Where one of its nodes is written in the output, from its key on.
+    pub fn range_of(&self, node: &Node) -> Range<usize> {
+        let (key, value) = (node.origin.key, node.origin.value_span());
+        self.start + key.start.min(value.start) as usize
+            ..self.start + key.end.max(value.end) as usize
+    }
+
     /// The field whose key or scalar is at this offset of the output.
     pub fn field_at(&self, offset: usize) -> Option<ValuePath> {
         Some(key_at(&self.node, offset.checked_sub(self.start)?)?.1)

@@ -37,6 +37,7 @@ pub struct Address {
     snapshot: Snapshot,
     source: PathBuf,
     kind: PageKind,
+    environment: Option<String>,
 }
 
 pub struct PageSource {
@@ -95,7 +96,12 @@ impl Address {
         kind: PageKind,
         environment: Option<String>,
     ) -> Address {
-        let mut address = Address { snapshot: snapshot.clone(), source: source.into(), kind };
+        let mut address = Address {
+            snapshot: snapshot.clone(),
+            source: source.into(),
+            kind,
+            environment: environment.clone(),
+        };
         if environment.is_some() {
             // A layer is only ever shown in an environment that uses it, so its chart takes its place.
             if !role(&snapshot.sources, source).is_template()
@@ -110,6 +116,16 @@ impl Address {
     }
 
     pub fn page(&self, last_good: &LastGood) -> Page {
+        let mut page = self.as_found(last_good);
+        if let Some((wanted, target)) = self.environment.as_ref().zip(page.target.as_ref())
+            && *wanted != target.environment.name
+        {
+            page.notes.push(format!("{} has no environment `{wanted}`", target.label).into());
+        }
+        page
+    }
+
+    fn as_found(&self, last_good: &LastGood) -> Page {
         match self.kind {
             PageKind::Preview => {
                 Page::of_preview(preview(&self.snapshot, last_good, &self.source, None))

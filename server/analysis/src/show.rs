@@ -85,15 +85,25 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
     }
 }
 
-/// `dev / lobby 1.1.11.1 and 1.1.11.2; dev / gate`: each chart once, with its addresses.
+/// `dev / lobby 1.1.11.1 and 1.1.11.2; dev and prod / gate`: each chart once, with its addresses.
 pub fn targets<'t>(targets: impl IntoIterator<Item = &'t Target>) -> String {
-    let describe = |of_chart: Vec<&Target>| {
-        let addresses =
-            of_chart[1..].iter().filter_map(|target| Some(target.instance()?.address()));
-        list([of_chart[0].name()].into_iter().chain(addresses), 3)
+    let describe = |of_chart: Vec<&'t Target>| {
+        let addresses = of_chart.iter().filter_map(|target| Some(target.instance()?.address()));
+        let has_release = of_chart.iter().any(|target| target.instance().is_none());
+        let parts = Vec::from_iter(addresses);
+        let release = (has_release && !parts.is_empty()).then(|| "release".to_string());
+        let parts = list(release.into_iter().chain(parts), 3);
+        (
+            &of_chart[0].environment.name,
+            format!("{} {parts}", of_chart[0].label).trim_end().to_string(),
+        )
     };
     let charts = group_by(targets, |target| (&target.chart, &target.environment.name));
-    charts.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+    let alike = group_by(charts.into_iter().map(describe), |(_, chart)| chart.clone());
+    let join = |same: Vec<(&String, String)>| {
+        format!("{} / {}", list(same.iter().map(|it| it.0), 4), same[0].1)
+    };
+    alike.into_iter().map(join).collect::<Vec<_>>().join("; ")
 }
 
 /// Items with equal keys together, in the order in which the keys first appear.

@@ -147,7 +147,11 @@ impl Snapshot {
     pub fn options(&self, target: &Target) -> Options {
         Options {
             helm: self.settings.helm.or(target.environment.helm).unwrap_or(Dialect::HELM_4),
-            chance: Chance::Stable,
+            chance: if self.flags.chance == Chance::Real {
+                Chance::Stable
+            } else {
+                self.flags.chance
+            },
             local_dependencies: LocalDependencies::Always,
             ..Options::clone(&self.flags)
         }

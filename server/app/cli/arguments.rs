@@ -4,6 +4,7 @@ mod without_effect;
 
 use std::path::PathBuf;
 
+use chart::render::manifests::Framing;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Parser, Subcommand, ValueEnum};
 
@@ -28,6 +29,8 @@ pub enum Command {
     Targets(Shared),
     /// Report mistakes in layers, templates and manifests, in every environment
     Check(Check),
+    /// Show what a change does to every target, and why
+    Diff(Diff),
     /// Write a chart's values merged with groups, as atdtool does
     MergeValues(MergeValues),
     /// Write the files of every instance in deploy.yaml, as atdtool does
@@ -81,7 +84,7 @@ pub struct Values {
 }
 
 #[derive(Args)]
-#[command(mut_arg("format", |format| format.value_parser(clap::value_parser!(Format))))]
+#[command(mut_arg("format", |format| format.value_parser(formats(&["sarif", "github"]))))]
 #[command(mut_arg("env", |env| env.help("Only this environment")))]
 pub struct Check {
     /// Exit with 1 on warnings too
@@ -94,21 +97,42 @@ pub struct Check {
     pub shared: Shared,
 }
 
+#[derive(Args)]
+#[command(mut_arg("format", |format| format.value_parser(formats(&["markdown"]))))]
+#[command(mut_arg("env", |env| env.help("Only this environment")))]
+pub struct Diff {
+    /// The git revision to compare with [default: HEAD, unless --against-env is given]
+    #[arg(long, value_name = "REV")]
+    pub against: Option<String>,
+    /// The environment to compare --env with
+    #[arg(long, value_name = "NAME")]
+    pub against_env: Option<String>,
+    /// Show the data of Secrets
+    #[arg(long)]
+    pub show_secrets: bool,
+    /// Exit with 1 if anything differs
+    #[arg(long)]
+    pub exit_code: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
-/// The others are for `check` alone.
-fn text_or_json() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["text", "json"])
-        .map(|name| if name == "json" { Format::Json } else { Format::Text })
+/// Text, JSON and `more`.
+fn formats(more: &[&'static str]) -> impl TypedValueParser<Value = Format> + use<> {
+    PossibleValuesParser::new([&["text", "json"], more].concat())
+        .map(|name| Format::from_str(&name, false).expect("each name is a format's"))
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(args_override_self = true, mut_args = with_optional_boolean)]
 pub struct Shared {
     /// A workspace, a chart, or a file in either
@@ -126,7 +150,7 @@ pub struct Shared {
     /// A chart's release instead of its instances
     #[arg(long)]
     pub manifests: bool,
-    #[arg(long, value_parser = text_or_json(), default_value = "text")]
+    #[arg(long, value_parser = formats(&[]), default_value = "text")]
     pub format: Format,
     /// The Helm to match [default: 4]
     #[arg(long, value_name = "MAJOR", value_parser = ["3", "4"])]
@@ -135,7 +159,7 @@ pub struct Shared {
     pub helm: HelmFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "As in `helm template`", args = without_effect::flags())]
 pub struct HelmFlags {
     /// A values file above every other layer; `-` is standard input
@@ -192,6 +216,17 @@ pub struct HelmFlags {
     /// Print the manifests even if they are not valid YAML
     #[arg(long)]
     pub debug: bool,
+}
+
+impl HelmFlags {
+    pub fn framing(&self) -> Framing {
+        Framing {
+            include_crds: self.include_crds,
+            no_hooks: self.no_hooks,
+            skip_tests: self.skip_tests,
+            show_only: self.show_only.clone(),
+        }
+    }
 }
 
 /// Lets a flag that takes no value take `=true` or `=false`, as scripts written for Helm expect.

@@ -3,14 +3,12 @@
 mod formats;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use analysis::Diagnostic;
 use analysis::rules::{Family, Scope, Severity};
-use analysis::{Diagnostic, Settings, Snapshot};
 use chart::{Sources, Target};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use values::Dialect;
 
 use super::arguments::{Check, Format, Shared};
 use super::selection::{Reach, Selection};
@@ -34,10 +32,10 @@ pub fn run(sources: &Sources, arguments: &Check) -> Outcome {
             || matches!(format, Format::Json | Format::Sarif)
     });
     match format {
-        Format::Text => terminal::print(formats::text(sources, &found))?,
         Format::Json => terminal::print_json(&formats::json(sources, &found))?,
         Format::Sarif => terminal::print_json(&formats::sarif(sources, &found))?,
         Format::Github => terminal::print(formats::github(sources, &found))?,
+        _ => terminal::print(formats::text(sources, &found))?,
     }
     if fails { Err(Failure::Findings) } else { Ok(()) }
 }
@@ -48,14 +46,7 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
     if flags.instance.is_some() {
         selection.targets()?;
     }
-    let settings = Settings {
-        helm: flags.helm_version.as_deref().and_then(Dialect::of_helm),
-        ..Settings::default()
-    };
-    let snapshot = Snapshot {
-        flags: Arc::new(selection.options.clone()),
-        ..Snapshot::new(sources.clone(), vec![workspace.root.clone()], settings)
-    };
+    let snapshot = selection.snapshot();
     let is_checked = |target: &Target| {
         selection.uses.iter().any(|chosen| {
             chosen.chart == target.chart

@@ -63,12 +63,7 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     }
 
     let helm = &flags.helm;
-    let framing = Framing {
-        include_crds: helm.include_crds,
-        no_hooks: helm.no_hooks,
-        skip_tests: helm.skip_tests,
-        show_only: helm.show_only.clone(),
-    };
+    let framing = helm.framing();
     let printer = Printer {
         sources,
         framing,

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use analysis::show;
 use analysis::usage::{self, Role, Use};
+use analysis::{Settings, Snapshot, show};
 use chart::workspace::{charts_around, has_release, is_chart, root_for};
 use chart::{Environment, Options, Overrides, Resolved, Sources, Target, Workspace};
 use values::formats::set::Flag;
@@ -139,8 +139,37 @@ impl<'a> Selection<'a> {
         Ok(targets)
     }
 
+    /// Releases and instances, in all environments unless a flag narrows that, and why others are missing.
+    pub fn every_target(&self) -> Outcome<(Vec<Target>, Vec<Problem>)> {
+        let (mut targets, mut problems) = (Vec::new(), Vec::new());
+        for Use { workspace, chart, environment } in &self.uses {
+            let environments = match self.flags.env.is_some() || !self.flags.groups.is_empty() {
+                true => vec![environment.clone()],
+                false => workspace.environments(self.sources, chart),
+            };
+            for environment in environments {
+                match workspace.targets(self.sources, chart, &environment) {
+                    Ok(found) => targets.extend(found),
+                    Err(problem) => problems.push(problem),
+                }
+            }
+        }
+        self.keep_instance(&mut targets)?;
+        targets.retain(|target| !self.flags.manifests || target.instance().is_none());
+        Ok((targets, problems))
+    }
+
+    /// For the commands that render as the editor does, with stand-ins for chance.
+    pub fn snapshot(&self) -> Snapshot {
+        let helm = self.flags.helm_version.as_deref().and_then(Dialect::of_helm);
+        let folders = vec![self.uses[0].workspace.root.clone()];
+        let snapshot =
+            Snapshot::new(self.sources.clone(), folders, Settings { helm, ..Settings::default() });
+        Snapshot { flags: Arc::new(self.options.clone()), ..snapshot }
+    }
+
     /// Applies `--instance`.
-    pub fn keep_instance(&self, targets: &mut Vec<Target>) -> Outcome {
+    fn keep_instance(&self, targets: &mut Vec<Target>) -> Outcome {
         let Some(address) = self.flags.instance.as_deref() else { return Ok(()) };
         if !targets.iter().any(|target| target.is_at(Some(address))) {
             let known: Vec<String> =

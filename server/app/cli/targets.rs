@@ -1,7 +1,6 @@
 //! `targets`: what was found, with each target's layers from the highest down.
 
 use analysis::show;
-use analysis::usage::Use;
 use chart::{Sources, Target};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -32,23 +31,8 @@ struct Layer {
 
 pub fn run(sources: &Sources, flags: &Shared) -> Outcome {
     let selection = Selection::new(sources, flags, Reach::AllEnvironments)?;
-    let mut problems = selection.missing_charts();
-    let mut targets = Vec::new();
-    for Use { workspace, chart, environment } in &selection.uses {
-        let is_narrowed = flags.env.is_some() || !flags.groups.is_empty();
-        for environment in if is_narrowed {
-            vec![environment.clone()]
-        } else {
-            workspace.environments(sources, chart)
-        } {
-            match workspace.targets(sources, chart, &environment) {
-                Ok(found) => targets.extend(found),
-                Err(problem) => problems.push(problem),
-            }
-        }
-    }
-    selection.keep_instance(&mut targets)?;
-    targets.retain(|target| !flags.manifests || target.instance().is_none());
+    let (targets, unlisted) = selection.every_target()?;
+    let mut problems = [selection.missing_charts(), unlisted].concat();
 
     // A target whose layers do not merge is still listed, without them.
     let mut items = Vec::new();

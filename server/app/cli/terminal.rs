@@ -37,26 +37,32 @@ pub enum Style {
     Strong,
     Good,
     Faint,
+    Added,
+    Removed,
 }
 
 /// Users' text as it is safe to show, in `style` if standard output is a terminal.
 pub fn styled(text: &str, style: Style) -> String {
     static COLOUR: std::sync::LazyLock<bool> =
         std::sync::LazyLock::new(|| has_colour(&io::stdout()));
-    let escape = |character: char| {
-        if character.is_control() {
-            character.escape_default().to_string()
-        } else {
-            character.into()
-        }
-    };
-    let text: String = text.chars().map(escape).collect();
+    let text = harmless(text);
     match style {
         Style::Strong if *COLOUR => format!("\x1b[1m{text}\x1b[0m"),
         Style::Good if *COLOUR => format!("\x1b[1;32m{text}\x1b[0m"),
         Style::Faint if *COLOUR => format!("\x1b[2m{text}\x1b[0m"),
+        Style::Added if *COLOUR => format!("\x1b[32m{text}\x1b[0m"),
+        Style::Removed if *COLOUR => format!("\x1b[31m{text}\x1b[0m"),
         _ => text,
     }
+}
+
+/// With its control characters spelled out.
+pub fn harmless(text: &str) -> String {
+    let escape = |character: char| match character.is_control() {
+        true => character.escape_default().to_string(),
+        false => character.into(),
+    };
+    text.chars().map(escape).collect()
 }
 
 /// Rows with aligned columns, each indented and on a line of its own.

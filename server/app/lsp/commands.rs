@@ -14,6 +14,7 @@ use super::{from_lsp, to_lsp};
 const SHOW_PREVIEW: &str = "helmLayers.showPreview";
 const SELECT_ENVIRONMENT: &str = "helmLayers.selectEnvironment";
 const SELECT_INSTANCE: &str = "helmLayers.selectInstance";
+const MAX_CHOICES: usize = 20;
 pub const ALL: [&str; 3] = [SHOW_PREVIEW, SELECT_ENVIRONMENT, SELECT_INSTANCE];
 
 pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionResponse>> {
@@ -24,22 +25,28 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
     let uri = &params.text_document.uri;
     let choices = analysis::choices(&view.snapshot, &from_lsp::path(uri)?);
     let target = choices.current?;
-    let offered = [
-        (true, SHOW_PREVIEW, format!("Render preview ({})", target.name())),
-        (choices.environments.len() > 1, SELECT_ENVIRONMENT, "Choose environment…".into()),
-        (
-            choices.instances.len() > 1 && target.instance().is_some(),
-            SELECT_INSTANCE,
-            "Choose instance…".into(),
-        ),
-    ];
+    let mut offered = vec![(SHOW_PREVIEW, format!("Render preview ({})", target.name()), None)];
+    let instances = choices.instances.iter().filter(|_| target.instance().is_some());
+    let addresses = instances.filter_map(|it| Some(it.instance()?.address())).collect();
+    for (command, setting, options) in [
+        (SELECT_ENVIRONMENT, "environment", choices.environments),
+        (SELECT_INSTANCE, "instance", addresses),
+    ] {
+        if options.len() > 1 && view.client.has("/window/showMessage") {
+            offered.push((command, format!("Choose {setting}…"), None));
+        } else if options.len() > 1 {
+            // A client that cannot ask gets each choice as an action of its own.
+            let each = options.into_iter().take(MAX_CHOICES);
+            offered.extend(each.map(|name| (command, format!("Use {setting} {name}"), Some(name))));
+        }
+    }
     let takes_actions = view.client.has(super::capabilities::ACTION_LITERALS);
-    let action = |(_, name, title): (bool, &str, String)| {
+    let action = |(name, title, choice): (&str, String, Option<String>)| {
         let command = Command {
             title: title.clone(),
             tooltip: None,
             command: name.into(),
-            arguments: Some(vec![json!(uri)]),
+            arguments: Some([json!(uri)].into_iter().chain(choice.map(Json::from)).collect()),
         };
         match takes_actions {
             true => CodeActionResponse::CodeAction(CodeAction {
@@ -50,7 +57,7 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
             false => CodeActionResponse::Command(command),
         }
     };
-    Some(offered.into_iter().filter(|(applies, ..)| *applies).map(action).collect())
+    Some(offered.into_iter().map(action).collect())
 }
 
 pub fn lenses(view: &View, uri: &Uri) -> Option<Vec<CodeLens>> {

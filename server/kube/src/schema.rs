@@ -107,6 +107,15 @@ impl<'a> Schema<'a> {
         self.node.get("items").map(|items| self.inner(items))
     }
 
+    /// The ways in which the items of a list are told apart, each some of their fields.
+    pub fn merge_keys(self) -> Vec<Vec<&'a str>> {
+        let for_patch = self.written.get("x-kubernetes-patch-merge-key").and_then(as_str);
+        let for_apply =
+            list_at(self.written, "x-kubernetes-list-map-keys").iter().filter_map(as_str);
+        let ways = [Vec::from_iter(for_patch), for_apply.collect()];
+        ways.into_iter().filter(|keys| !keys.is_empty()).collect()
+    }
+
     pub fn map_values(self) -> Option<Schema<'a>> {
         let values = self.node.get("additionalProperties")?;
         (values.as_bool() != Some(false)).then(|| self.inner(values))

@@ -13,6 +13,9 @@ pub enum Chance {
     Real,
     /// Stand-ins that are the same in every render, so that nothing flickers in an editor.
     Stable,
+    /// Stand-ins that are also the same at every call, so that one call more shifts no other. Each
+    /// number gives other stand-ins and another time.
+    Uniform(u8),
 }
 
 pub struct Runtime {
@@ -37,6 +40,7 @@ impl Runtime {
             Chance::Real => StdRng::try_from_rng(&mut SysRng)
                 .map_err(|error| format!("the system gives no random bytes: {error}").into()),
             Chance::Stable => Ok(StdRng::seed_from_u64(self.next_draw())),
+            Chance::Uniform(seed) => Ok(StdRng::seed_from_u64(seed.into())),
         }
     }
 }

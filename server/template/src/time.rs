@@ -58,6 +58,10 @@ impl Time {
         let (instant, uptime) = match chance {
             Chance::Real => (Timestamp::now().as_nanosecond(), START.elapsed().as_nanos() as i64),
             Chance::Stable => (i128::from(STABLE_SECONDS) * SECOND, 0),
+            // A step of 400 days and a few hours changes every part of a date.
+            Chance::Uniform(step) => {
+                (i128::from(STABLE_SECONDS + i64::from(step) * 34_571_045) * SECOND, 0)
+            }
         };
         Time { instant, location: Location::Local, uptime: Some(Duration(uptime)) }
     }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashSet;
-use values::Text;
+use rustc_hash::{FxHashMap, FxHashSet};
+use values::{FileId, Text};
 
-use super::{Answer, Probe, Sources, View, lock};
+use super::{Answer, Disk, File, Probe, Sources, View, lock};
 
 pub enum Change {
     /// An editor holds this text for the file, saved or not.
@@ -42,25 +42,42 @@ impl Sources {
             touched.extend(paths);
         }
 
-        // Results are copied first: whatever one of them read is then among the answers.
-        let memos = lock(&old.memos).clone();
-        let mut answers = lock(&old.answers).clone();
-        let mut view = View {
-            disk: old.disk.clone(),
-            base: old.base.clone(),
-            ids: old.ids.clone(),
-            latest: old.latest.clone(),
-            buffers,
-            answers: Mutex::default(),
-            files: Mutex::new(lock(&old.files).clone()),
-            memos: Mutex::default(),
-        };
         let is_reached = |probe: Probe, path: &Path| match above.is_empty() {
             true => touched.contains(path),
             false => {
                 path.ancestors().any(|folder| touched.contains(folder))
                     || (probe != Probe::Read && above.contains(path))
             }
+        };
+        self.derived(old.disk.clone(), buffers, old.latest.clone(), is_reached)
+    }
+
+    /// The same paths on another disk. A result is kept if all that it read is the same there.
+    pub fn seen_on(&self, disk: Arc<dyn Disk>) -> Sources {
+        self.derived(disk, self.view.buffers.clone(), Arc::default(), |_, _| true)
+    }
+
+    /// Asks again each question that `is_reached`.
+    fn derived(
+        &self,
+        disk: Arc<dyn Disk>,
+        buffers: FxHashMap<Arc<Path>, Text>,
+        latest: Arc<Mutex<FxHashMap<FileId, Arc<File>>>>,
+        is_reached: impl Fn(Probe, &Path) -> bool,
+    ) -> Sources {
+        let old = &self.view;
+        // Results are copied first: whatever one of them read is then among the answers.
+        let memos = lock(&old.memos).clone();
+        let mut answers = lock(&old.answers).clone();
+        let mut view = View {
+            disk,
+            base: old.base.clone(),
+            ids: old.ids.clone(),
+            latest,
+            buffers,
+            answers: Mutex::default(),
+            files: Mutex::new(lock(&old.files).clone()),
+            memos: Mutex::default(),
         };
         let mut changed = FxHashSet::default();
         for (question, pinned) in &mut answers {

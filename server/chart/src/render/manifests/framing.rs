@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use values::cause::Link;
 use values::{Cause, Draft, Problem, Result, Span};
 
-use super::{Role, split};
+use super::{Document, Role, split};
 use crate::glob::{Flavor, Glob};
 use crate::helm::Tree;
 use crate::render::Rendered;
@@ -27,6 +27,15 @@ pub struct Section {
 }
 
 impl Framing {
+    /// Whether `--no-hooks` and `--skip-tests` let a document through.
+    pub fn keeps(&self, document: &Document) -> bool {
+        match document.role {
+            Role::Resource => true,
+            Role::Hook => !self.no_hooks,
+            Role::Test => !self.no_hooks && !self.skip_tests,
+        }
+    }
+
     /// Whether `--show-only` lets a template's output through.
     pub fn shows(&self, source: &str) -> bool {
         self.show_only.is_empty() || self.show_only.iter().any(|pattern| is_match(pattern, source))
@@ -63,7 +72,7 @@ pub fn sections(
     }
     for document in &rendered.documents {
         let is_hook = document.role != Role::Resource;
-        if !((is_hook && framing.no_hooks) || (document.role == Role::Test && framing.skip_tests)) {
+        if framing.keeps(document) {
             let output = &rendered.outputs[document.output];
             add(
                 &output.path,

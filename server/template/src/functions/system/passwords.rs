@@ -33,7 +33,7 @@ fn bcrypt(runtime: &Runtime, password: &[u8]) -> Result<String> {
             "failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".into(),
         );
     }
-    if runtime.chance == Chance::Stable {
+    if runtime.chance != Chance::Real {
         return Ok(format!("$2a${COST}${}", stand_in::symbols(runtime, SALT_AND_HASH_LENGTH)?));
     }
     let hash = bcrypt::hash_with_salt(password, COST, runtime.randomness()?.random());

@@ -26,5 +26,5 @@ pub fn pem(runtime: &Runtime, label: &str, bytes: usize) -> Result<String> {
 
 /// A real render never takes a stand-in, so one that was pasted into a values file is caught.
 pub fn is_pem(runtime: &Runtime, text: &[u8]) -> bool {
-    runtime.chance == Chance::Stable && text.contains_str(MARK)
+    runtime.chance != Chance::Real && text.contains_str(MARK)
 }

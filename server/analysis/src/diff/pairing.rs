@@ -1,0 +1,46 @@
+//! Matches the things of one side with those of the other.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
+
+use chart::Target;
+
+pub type Pair<T> = (Option<T>, Option<T>);
+
+/// Pairs by each of `keys` in turn, and equals in their order. What is gone comes last.
+pub fn pairs<T: Copy, K: Eq + Hash>(
+    old: &[T],
+    new: &[T],
+    keys: &[&dyn Fn(T) -> K],
+) -> Vec<Pair<T>> {
+    let mut left: Vec<Option<T>> = old.iter().copied().map(Some).collect();
+    let mut pairs: Vec<Pair<T>> = new.iter().map(|item| (None, Some(*item))).collect();
+    for key in keys {
+        let mut waiting = HashMap::<K, VecDeque<usize>>::new();
+        for (position, item) in left.iter().enumerate() {
+            item.inspect(|item| waiting.entry(key(*item)).or_default().push_back(position));
+        }
+        for ((partner, _), item) in pairs.iter_mut().zip(new).filter(|((old, _), _)| old.is_none())
+        {
+            let position = waiting.get_mut(&key(*item)).and_then(VecDeque::pop_front);
+            *partner = position.and_then(|position| left[position].take());
+        }
+    }
+    pairs.extend(left.into_iter().flatten().map(|item| (Some(item), None)));
+    pairs
+}
+
+/// Two environments may give a chart's instances other addresses, so those pair up in order.
+pub fn targets<'t>(old: &'t [Target], new: &'t [Target]) -> Vec<Pair<&'t Target>> {
+    let address = |target: &Target| target.instance().map(|instance| instance.address());
+    let environment = |target: &Target| target.environment.name.clone();
+    let is_across = !new.iter().any(|a| {
+        old.iter().any(|b| a.chart == b.chart && a.environment.name == b.environment.name)
+    });
+    let exact = |it: &'t Target| {
+        (&it.chart, (!is_across).then(|| environment(it)), it.kind_name(), address(it))
+    };
+    let in_order = |it: &'t Target| (&it.chart, None, it.kind_name(), None);
+    let keys: [&dyn Fn(&'t Target) -> _; 2] = [&exact, &in_order];
+    pairs(&Vec::from_iter(old), &Vec::from_iter(new), &keys[..1 + usize::from(is_across)])
+}
