@@ -275,3 +275,19 @@ fn markdown_keeps_users_text_as_text() {
     assert_has(&shown, "`a` → `` \"`![x](http://a)\" ``");
     assert_has(&shown, "  ````diff\n  - size = 1\n  + ```\n  + <img src=x>\n  ````\n");
 }
+
+#[test]
+fn a_quoted_file_keeps_the_lines_that_hold_no_secret() {
+    let repository = app();
+    repository.write(
+        "web/app.ini",
+        "size = {{ .Values.replicas }}\nword = {{ quote .Values.password }}\n",
+    );
+    repository.replace(
+        "web/templates/config.yaml",
+        "\ndata:",
+        "\ndata:\n  more: {{ tpl (.Files.Get \"app.ini\") . | quote }}",
+    );
+    let shown = repository.stdout("diff --env default");
+    assert_has(&shown, "      + size = 1\n      + word = \"<hidden>\n");
+}

@@ -133,3 +133,23 @@ fn a_client_that_asks_hears_of_each_change() {
     });
     assert_eq!(news["params"]["instance"], Json::Null);
 }
+
+#[test]
+fn a_client_that_cannot_ask_gets_an_action_for_each_environment() {
+    let mut editor = Editor::on_arena();
+    let start = json!({"line": 0, "character": 0});
+    let params = json!({
+        "textDocument": {"uri": editor.uri(LOBBY_CONFIG)},
+        "range": {"start": start, "end": start},
+        "context": {"diagnostics": []},
+    });
+    let actions = editor.client.request("textDocument/codeAction", params);
+    let prod = actions
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["title"] == "Use environment prod")
+        .unwrap();
+    editor.client.request("workspace/executeCommand", prod.clone());
+    assert_has(&editor.preview_text(LOBBY_CONFIG), "level: error");
+}

@@ -35,11 +35,34 @@ pub fn draft_quoted(out: &mut Draft, text: &[u8], cause: Option<&Cause>) {
         out.bytes.push(b'"');
         out.copy(text, cause, 0);
         out.bytes.push(b'"');
+    } else if cause.is_some_and(|cause| cause.path().is_none()) && text.contains(&b'\n') {
+        draft_quoted_file(out, text, cause);
     } else {
         let start = out.bytes.len();
         write_quoted(&mut out.bytes, text, '"', false);
         out.attribute(start, cause);
     }
+}
+
+/// Each part of a rendered file keeps its own cause. An escape has that of its character in its last byte.
+fn draft_quoted_file(out: &mut Draft, text: &[u8], cause: Option<&Cause>) {
+    let (mut done, mut offset, mut quoted) = (0, 0, Vec::new());
+    out.bytes.push(b'"');
+    for (_, bytes) in characters(text) {
+        quoted.clear();
+        write_quoted(&mut quoted, bytes, '"', false);
+        if let [_, lead @ .., last, _] = &quoted[..]
+            && lead.starts_with(b"\\")
+        {
+            out.copy(&text[done..offset], cause, done);
+            out.bytes.extend_from_slice(lead);
+            out.copy(&[*last], cause, offset);
+            done = offset + bytes.len();
+        }
+        offset += bytes.len();
+    }
+    out.copy(&text[done..], cause, done);
+    out.bytes.push(b'"');
 }
 
 /// Appends `text` as a Go literal between two of `quote`.
