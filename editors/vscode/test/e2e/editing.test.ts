@@ -145,7 +145,7 @@ test('the preview scrolls to the cursor when it opens or the cursor moves, but n
   });
   const top = await eventually(async () => {
     const { topLine } = await window.pageWith(/first/);
-    assert.ok(topLine > 50);
+    assert.ok(topLine > 50 && topLine <= 100);
     return topLine;
   });
   await window.page.keyboard.type('two');
