@@ -8,6 +8,7 @@ mod diff;
 mod effective_values;
 mod explain;
 mod gutter;
+mod images;
 mod plugin;
 mod preview;
 mod report;
@@ -75,6 +76,7 @@ fn execute(command: Command) -> ExitCode {
         Command::Explain(arguments) => explain::run(&sources, &arguments),
         Command::Values(arguments) => effective_values::run(&sources, &arguments),
         Command::Targets(arguments) => targets::run(&sources, &arguments),
+        Command::Images(arguments) => images::run(&sources, &arguments),
         Command::Check(arguments) => check::run(&sources, &arguments),
         Command::Diff(arguments) => diff::run(&sources, &arguments),
         Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),

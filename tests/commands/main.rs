@@ -4,6 +4,7 @@ mod checking;
 mod diffing;
 mod discovery;
 mod explaining;
+mod imaging;
 mod manual;
 mod previewing;
 mod rules;

@@ -178,6 +178,20 @@ fn check_sees_the_calling_helm_too() {
 
 #[test]
 #[ignore = "needs Helm"]
+fn images_sees_the_calling_helm_too() {
+    for helm in Helm::both_with_plugin() {
+        let image =
+            "{{ .Release.Namespace }}/web:{{ substr 0 2 .Capabilities.HelmVersion.Version }}";
+        helm.scratch.write(
+            "web/templates/pod.yaml",
+            format!("apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: main\n    image: {image}"),
+        );
+        helm.prints("layers images web -n shop", &format!("main: shop/web:v{}\n", helm.major));
+    }
+}
+
+#[test]
+#[ignore = "needs Helm"]
 fn usage_debug_and_completion_pass_through_helm() {
     for helm in Helm::both_with_plugin() {
         helm.prints("layers --help", "Usage: helm layers <COMMAND>");

@@ -20,6 +20,7 @@ mod flow;
 mod half_typed;
 mod hints;
 mod hover;
+pub mod images;
 mod layout;
 mod lenses;
 pub mod manifests;

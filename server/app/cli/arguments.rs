@@ -27,6 +27,8 @@ pub enum Command {
     Values(Values),
     /// List the targets that were found, with their layers, highest first
     Targets(Shared),
+    /// List the images that are deployed, and where each is set
+    Images(Images),
     /// Report mistakes in layers, templates and manifests, in every environment
     Check(Check),
     /// Show what a change does to every target, and why
@@ -84,6 +86,17 @@ pub struct Values {
 }
 
 #[derive(Args)]
+#[command(mut_arg("format", |format| format.value_parser(formats(&["plain"]))))]
+#[command(mut_arg("env", |env| env.help("Only this environment")))]
+pub struct Images {
+    /// Include the environments of the files in ci/
+    #[arg(long)]
+    pub include_ci: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
 #[command(mut_arg("format", |format| format.value_parser(formats(&["sarif", "github"]))))]
 #[command(mut_arg("env", |env| env.help("Only this environment")))]
 pub struct Check {
@@ -124,6 +137,7 @@ pub enum Format {
     Sarif,
     Github,
     Markdown,
+    Plain,
 }
 
 /// Text, JSON and `more`.

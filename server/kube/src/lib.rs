@@ -4,6 +4,7 @@ mod bounds;
 mod crd;
 mod fault;
 mod fields;
+pub mod images;
 mod names;
 mod nodes;
 mod openapi;
