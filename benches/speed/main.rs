@@ -6,6 +6,7 @@ mod client;
 mod commands;
 mod editor;
 mod inputs;
+mod releases;
 #[path = "../../tests/support/scratch.rs"]
 mod scratch;
 mod tracing;
@@ -49,6 +50,7 @@ fn main() {
     );
     for input in inputs::all(&options) {
         commands::time(&options, &input);
+        releases::time(&options, &input);
         editor::time(&options, &input);
         tracing::time(&options, &input);
     }
