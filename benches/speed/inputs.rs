@@ -54,6 +54,9 @@ fn many_subcharts() -> Scratch {
             web.read("Chart.yaml").replace("name: web", &format!("name: web{number}")),
         );
         fs::rename(&web.root, shop.path(&format!("charts/web{number}"))).unwrap();
+        // `helm lint` refuses a subchart that is not declared.
+        let entry = format!("dependencies:\n  - {{name: web{number}, version: '*'}}\n");
+        shop.write("Chart.yaml", shop.read("Chart.yaml").replace("dependencies:\n", &entry));
     }
     shop
 }
