@@ -2,10 +2,11 @@
 
 mod origins;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use chart::render::Observer;
 use chart::render::manifests::Framing;
-use chart::render::{Observer, Rendered};
 use chart::{Options, Resolved, Target};
 use kube::images::{self as in_manifest, ImageUse, is_reference};
 use template::Chance;
@@ -52,16 +53,12 @@ pub fn images(snapshot: &Snapshot, target: &Target, request: &Request) -> Listin
         Err(problem) => return Listing { failures: vec![problem], ..Listing::default() },
     };
     let rendered = salvage::rendered(snapshot, target);
-    let failures = if strict.errors.is_empty() { &rendered.errors } else { &strict.errors };
     let mut listing = Listing {
         images: Vec::new(),
-        failures: failures.iter().chain(&rendered.errors).cloned().collect(),
+        failures: strict.errors.iter().chain(&rendered.errors).cloned().collect(),
         notes: resolved.notes().cloned().collect(),
     };
-    let (manifests, by_other_chance) = rayon::join(
-        || manifests::manifests(snapshot, target),
-        || by_other_chance(snapshot, &resolved),
-    );
+    let manifests = manifests::manifests(snapshot, target);
     let is_listed = |manifest: &&Manifest| {
         let output = &rendered.outputs[manifest.output];
         // Where Helm stops at an unset `required`, this render went on with a stand-in.
@@ -72,12 +69,12 @@ pub fn images(snapshot: &Snapshot, target: &Target, request: &Request) -> Listin
             && request.framing.shows(&output.path)
             && request.only.is_none_or(|template| template == output.template)
     };
-    let is_alike = rendered
-        .outputs
-        .iter()
-        .map(|it| &it.text)
-        .eq(by_other_chance.outputs.iter().map(|it| &it.text));
-    let lasting = (!is_alike).then(|| references(&by_other_chance));
+    // Most references are spelled out in the values, which spares the second render.
+    let given = LazyCell::new(|| given_parts(&resolved));
+    let by_other_chance = LazyCell::new(|| references_by_other_chance(snapshot, &resolved));
+    let lasts = |reference: &str| {
+        parts(reference).all(|part| given.contains(part)) || by_other_chance.contains(reference)
+    };
 
     for manifest in manifests.iter().filter(is_listed) {
         for found in in_manifest::images(&manifest.node) {
@@ -92,7 +89,7 @@ pub fn images(snapshot: &Snapshot, target: &Target, request: &Request) -> Listin
                 listing.notes.push(problem("is missing"));
                 continue;
             }
-            if lasting.as_ref().is_some_and(|lasting| !lasting.contains(*reference)) {
+            if !lasts(reference) {
                 listing.failures.push(problem("is random, or depends on the time"));
                 continue;
             }
@@ -114,18 +111,32 @@ pub fn images(snapshot: &Snapshot, target: &Target, request: &Request) -> Listin
     listing
 }
 
-fn by_other_chance(snapshot: &Snapshot, resolved: &Resolved) -> Rendered {
+fn parts(reference: &str) -> impl Iterator<Item = &str> {
+    reference.split(['/', ':', '@']).map(|part| part.trim_start_matches('v'))
+}
+
+/// The parts of every word among the values, and of each `appVersion`.
+fn given_parts(resolved: &Resolved) -> HashSet<&str> {
+    let trees = resolved.tree.mounts().into_iter().map(|(_, tree)| tree);
+    let mut words = Vec::from_iter(trees.map(|tree| tree.chart.metadata.app_version.as_str()));
+    let mut pending = vec![&resolved.values];
+    while let Some(node) = pending.pop() {
+        words.extend(node.as_text().and_then(|text| str::from_utf8(text).ok()));
+        pending.extend(node.children().map(|(_, child)| child));
+    }
+    words.into_iter().filter(|word| !word.contains(char::is_whitespace)).flat_map(parts).collect()
+}
+
+/// A reference that is not among these is random, or depends on the time.
+fn references_by_other_chance(snapshot: &Snapshot, resolved: &Resolved) -> HashSet<String> {
     let options = Options {
         chance: Chance::Uniform(1),
         keeps_going: true,
         skip_schema_validation: true,
         ..snapshot.options(&resolved.target)
     };
-    chart::render(&snapshot.sources, resolved, &options, &mut Observer::default())
-}
-
-fn references(rendered: &Rendered) -> HashSet<String> {
-    let manifests = manifests::parse(rendered);
+    let rendered = chart::render(&snapshot.sources, resolved, &options, &mut Observer::default());
+    let manifests = manifests::parse(&rendered);
     let all = manifests.iter().flat_map(|manifest| in_manifest::images(&manifest.node));
     all.map(|it| it.reference.into()).collect()
 }
