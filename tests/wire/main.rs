@@ -4,6 +4,7 @@ mod blame;
 #[path = "../support/client.rs"]
 mod client;
 mod cold_start;
+mod declared;
 mod diagnostics;
 mod disk;
 mod language;

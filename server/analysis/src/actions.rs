@@ -97,7 +97,9 @@ fn overrides(snapshot: &Snapshot, home: &Home) -> Vec<Action> {
 
 /// The highest file of an environment that is this chart's alone.
 fn own_file(snapshot: &Snapshot, chosen: &Use, environment: &Environment) -> Option<PathBuf> {
-    environment.files.last().cloned().or_else(|| {
+    let last_file = environment.shared_layers().into_iter().rev().find_map(|(path, _)| path);
+    let is_file = environment.release.is_some() || !environment.files.is_empty();
+    last_file.filter(|_| is_file).map(PathBuf::from).or_else(|| {
         let name =
             service_name(&snapshot.sources, &*usage::load(&snapshot.sources, &chosen.chart).ok()?)
                 .ok()?;

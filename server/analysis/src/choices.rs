@@ -58,18 +58,20 @@ pub fn target_named(
     snapshot: &Snapshot,
     manifest: &Path,
     environment: &str,
+    label: Option<&str>,
     address: Option<&str>,
 ) -> Result<Target> {
     let (sources, chart) = (&snapshot.sources, manifest.parent().unwrap_or(manifest));
     for workspace in snapshot.workspaces(manifest)? {
-        let environments = workspace.environments(sources, chart);
-        let Some(environment) = environments.iter().find(|it| it.name == environment) else {
-            continue;
+        let environments =
+            workspace.environments(sources, chart).into_iter().filter(|it| it.name == environment);
+        let targets: Vec<_> =
+            environments.map(|it| workspace.targets(sources, chart, &it)).collect::<Result<_>>()?;
+        let is_it = |it: &Target| {
+            it.instance().map(|it| it.address()).as_deref() == address
+                && label.is_none_or(|label| it.label == label)
         };
-        let mut targets = workspace.targets(sources, chart, environment)?.into_iter();
-        if let Some(target) =
-            targets.find(|it| it.instance().map(|it| it.address()).as_deref() == address)
-        {
+        if let Some(target) = targets.into_iter().flatten().find(is_it) {
             return Ok(target);
         }
     }

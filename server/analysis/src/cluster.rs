@@ -15,23 +15,6 @@ use crate::Snapshot;
 use crate::manifests::manifests;
 use crate::symbol::LENIENT;
 
-/// A manifest in a file that is no template.
-pub struct Stored {
-    pub node: Node,
-    /// The node's spans count from here.
-    start: usize,
-}
-
-impl Stored {
-    pub fn in_file(&self, span: Span) -> Span {
-        shifted(span, self.start)
-    }
-}
-
-fn shifted(span: Span, by: usize) -> Span {
-    Span::new(span.file, by + span.start as usize..by + span.end as usize)
-}
-
 /// The 34 of Kubernetes 1.34. Unless the user names a version, it is Helm's default.
 pub fn minor_version(snapshot: &Snapshot, target: &Target) -> u64 {
     let options = snapshot.options(target);
@@ -78,11 +61,7 @@ pub fn schemas(snapshot: &Snapshot, target: &Target, api_versions: &[&str]) -> S
         };
         if groups.iter().any(is_wanted) {
             let stored = stored(sources, file);
-            stored
-                .iter()
-                .flatten()
-                .flat_map(|it| Crd::all_in(&it.node))
-                .for_each(|crd| schemas.add(crd));
+            stored.iter().flatten().flat_map(Crd::all_in).for_each(|crd| schemas.add(crd));
         }
     }
     schemas
@@ -110,32 +89,19 @@ pub fn crd_files(sources: &Sources, resolved: &Resolved) -> Vec<Arc<File>> {
 }
 
 /// The documents of a file, or why one is no manifest.
-pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Result<Stored>>> {
+pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Result<Node>>> {
     sources.memo(&format!("{:?} {:?}", file.path, file.id), |sources| {
         // The result lasts as long as the file, or the archive that holds it, stays the same.
         _ = file.path.ancestors().find(|path| sources.is_file(path)).map(|path| sources.read(path));
-        let text = file.text();
-        let separators = text.find_iter("\n---").map(|at| at + 1);
-        let bounds: Vec<usize> = [0].into_iter().chain(separators).chain([text.len()]).collect();
-        let read = |bounds: &[usize]| {
-            let start = bounds[0];
-            match yaml::read(file.id, &text[start..bounds[1]], LENIENT) {
-                Ok(node) if node.is_map() => Some(Ok(Stored { node, start })),
-                Ok(node) if node.is_null() => None,
-                Ok(node) => {
-                    let place = shifted(node.origin.value_span(), start);
-                    Some(Err(Problem::at(
-                        place,
-                        format!("this is {}, not a manifest", node.described()),
-                    )))
-                }
-                Err(problem) => {
-                    let place = problem.span.unwrap_or(Span::start_of(file.id));
-                    Some(Err(Problem::at(shifted(place, start), problem.message.clone())))
-                }
-            }
+        let as_manifest = |node: Node| match node.is_map() {
+            true => Ok(node),
+            false => Err(Problem::at(
+                node.origin.value_span(),
+                format!("this is {}, not a manifest", node.described()),
+            )),
         };
-        Arc::new(bounds.windows(2).filter_map(read).collect())
+        let documents = yaml::read_documents(file.id, file.text(), LENIENT).into_iter();
+        Arc::new(documents.map(|document| document.and_then(as_manifest)).collect())
     })
 }
 

@@ -3,6 +3,7 @@
 mod secret_values;
 mod secrets;
 mod silencing;
+mod unknowns;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -51,14 +52,22 @@ impl Diagnostic {
 }
 
 /// For the charts that read the open files, in every environment. Of those in `ci/`, only the ones
-/// that are open or selected count.
+/// that are open or selected count, and a declared release only if its chart or one of its files is open.
 pub fn diagnostics(snapshot: &Snapshot, last_good: &LastGood, open: &[PathBuf]) -> Vec<Diagnostic> {
     let sources = &snapshot.sources;
     let is_checked = |target: &Target| {
         let environment = &target.environment;
-        !environment.is_ci
-            || Some(&environment.name) == snapshot.settings.environment.as_ref()
-            || environment.files.iter().any(|file| open.contains(file))
+        let is_selected =
+            snapshot.settings.environment.as_ref().is_some_and(|it| environment.answers_to(it));
+        match environment.release {
+            Some(_) if open.iter().any(|path| path.starts_with(&target.chart)) => true,
+            Some(_) => environment.paths().any(|file| open.contains(file)),
+            None => {
+                !environment.is_ci
+                    || is_selected
+                    || environment.files.iter().any(|file| open.contains(file))
+            }
+        }
     };
     let (mut found, mut done) = (Vec::new(), Vec::new());
     for path in open {
@@ -124,12 +133,24 @@ pub fn merged(sources: &Sources, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> 
 
 /// What is wrong with a file that no target reaches, such as a library that nothing uses.
 fn without_a_target(snapshot: &Snapshot, path: &Path) -> Vec<Problem> {
-    match (role(&snapshot.sources, path), snapshot.uses(path), snapshot.sources.read(path)) {
+    let (file, workspaces) =
+        (snapshot.sources.read(path), snapshot.workspaces(path).unwrap_or_default());
+    let is_here = |it: &&Problem| {
+        it.span.zip(file.as_ref().ok()).is_some_and(|(span, file)| span.file == file.id)
+    };
+    let unread = workspaces
+        .iter()
+        .take(1)
+        .flat_map(|it| &it.declared.unread)
+        .filter(is_here)
+        .cloned()
+        .collect();
+    match (role(&snapshot.sources, path), snapshot.uses(path), file) {
         // A lone template may be written for another tool, with functions of its own.
-        (Role::LoneTemplate | Role::Other, ..) => Vec::new(),
+        (Role::LoneTemplate | Role::Other, ..) => unread,
         (_, Err(problem), _) => vec![problem],
         (role, _, Ok(file)) if role.is_template() => file.template().problems(Dialect::ATDTOOL),
-        _ => Vec::new(),
+        _ => unread,
     }
 }
 
@@ -150,6 +171,7 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
         .flat_map(|check| (check.run)(family))
         .collect();
     hold_guesses_to_the_defaults(&mut findings);
+    unknowns::soften(family, &mut findings);
     let (stand_ins, checked) =
         (StandIns::of(family), Vec::from_iter(family.checked_environments()));
     findings.retain(|finding| {
@@ -271,11 +293,7 @@ fn is_asked_for(family: &Family, checked: &[&InEnvironment], finding: &Finding) 
         return true;
     };
     let is_layer = |(_, environment): &InEnvironment| {
-        environment
-            .groups
-            .iter()
-            .chain(&environment.files)
-            .any(|layer| file.path.starts_with(layer))
+        environment.paths().any(|layer| file.path.starts_with(layer))
     };
     let is_in_chart = |(chart, _): &InEnvironment| file.path.starts_with(chart);
     let owners: [&dyn Fn(&InEnvironment) -> bool; 2] = [&is_layer, &is_in_chart];
@@ -346,7 +364,9 @@ fn extent(
     let mut spared = checked.iter().filter(|(chart, environment)| {
         !environment.is_ci
             && !affected.contains(&&environment.name)
-            && targets.iter().any(|target| target.chart == *chart)
+            && targets
+                .iter()
+                .any(|it| it.chart == *chart && it.environment.is_for_the_release_of(environment))
     });
     let environments = spared.next().map(|_| format!("{} only", show::list(&affected, 3)));
     Some(charts.into_iter().chain(environments).collect::<Vec<_>>().join(", in "))

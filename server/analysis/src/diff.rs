@@ -104,7 +104,14 @@ pub fn diff(old: &Side, new: &Side, request: &Request) -> Diff {
                 .map(|(side, target)| Some(Rendering::of(&side.snapshot, target?)))
         })
         .collect();
-    let notes = pairs.iter().flat_map(rendering::unknown_packages).collect();
+    let mut notes: Vec<_> = pairs.iter().flat_map(rendering::unknown_packages).collect();
+    for resolved in pairs.iter().filter_map(|[_, new]| new.as_ref()?.resolved.as_ref().ok()) {
+        let is_edited =
+            |path| request.changed_files.is_empty() || request.changed_files.contains(path);
+        if resolved.absent.is_none() && resolved.target.environment.paths().any(is_edited) {
+            notes.extend(resolved.doubts());
+        }
+    }
     pairs.retain(|pair| !rendering::is_quiet(pair, request));
 
     let of_chart = |pairs: Vec<[Option<Rendering>; 2]>| {

@@ -37,7 +37,8 @@ pub fn first_difference(snapshot: &Snapshot, edits: &[Edit], uses: &[Use]) -> Op
     let targets = |snapshot: &Snapshot| -> Vec<_> {
         // The configuration may be among the edited files, so the workspace is looked at afresh.
         let afresh = uses.iter().filter_map(|chosen| {
-            snapshot.uses(&chosen.chart.join("Chart.yaml")).ok()?.into_iter().next()
+            let workspace = snapshot.workspaces(&chosen.workspace.root).ok()?.into_iter().next()?;
+            Some(Use { workspace, ..chosen.clone() })
         });
         afresh.flat_map(|chosen| chosen.everywhere(&snapshot.sources)).flatten().collect()
     };

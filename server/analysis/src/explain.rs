@@ -34,10 +34,7 @@ pub fn explain(resolved: &Resolved, key: &ValuePath) -> Explanation {
     let mut ranked: Vec<(usize, Row)> = contenders(&resolved.values, key)
         .into_iter()
         .map(|contender| {
-            let rank = resolved
-                .layers
-                .iter()
-                .position(|layer| layer.file() == contender.node.origin.file());
+            let rank = resolved.rank_of(contender.node.origin.key);
             // Only the flags of `template` set values without being among the layers.
             let kind = rank.map_or(LayerKind::Set, |rank| resolved.layers[rank].kind);
             let parent = (contender.above > 0).then(|| key[..key.len() - contender.above].into());

@@ -7,6 +7,7 @@ use chart::File;
 use values::merge::Outcome;
 use values::{Node, Route, Span, Step, ValuePath};
 
+use crate::embedded;
 use crate::explain::explain;
 use crate::mend::mended;
 use crate::outline::{Outline, Read};
@@ -26,7 +27,7 @@ pub fn hints(snapshot: &Snapshot, path: &Path, range: Range<usize>) -> Vec<Hint>
     let snapshot = &mended(snapshot, path).0;
     let Ok(file) = snapshot.sources.read(path) else { return Vec::new() };
     let found = match role(&snapshot.sources, path) {
-        Role::Values => in_layer(snapshot, path, &file, &range),
+        Role::Values => Some(in_layers(snapshot, path, &file, &range)),
         role if role.is_template() => in_template(snapshot, path, &file, &range),
         _ => None,
     };
@@ -73,15 +74,30 @@ fn value_of(snapshot: &Snapshot, setting: &Setting, read: &Read) -> Option<Strin
     })
 }
 
+fn in_layers(snapshot: &Snapshot, path: &Path, file: &File, range: &Range<usize>) -> Vec<Hint> {
+    let embedded =
+        show::group_by(embedded::layers(snapshot, path, None), |(layer, _)| layer.values.origin);
+    let embedded = embedded
+        .into_iter()
+        .map(|same| (same[0].0.values.clone(), same.into_iter().map(|it| it.1).collect()));
+    let whole = file.values(LENIENT).ok().zip(homes(snapshot, path, &[]).ok());
+    let layers = whole.into_iter().chain(embedded);
+    let mut found: Vec<Hint> = layers
+        .flat_map(|(values, homes)| in_layer(snapshot, file, &values, &homes, range))
+        .collect();
+    found.sort_by_key(|hint| hint.after);
+    found
+}
+
 fn in_layer(
     snapshot: &Snapshot,
-    path: &Path,
     file: &File,
+    values: &Node,
+    homes: &[Home],
     range: &Range<usize>,
-) -> Option<Vec<Hint>> {
-    let homes = homes(snapshot, path, &[]).ok()?;
+) -> Vec<Hint> {
     let mut leaves = Vec::new();
-    collect(&file.values(LENIENT).ok()?, &ValuePath::default(), range, &mut leaves);
+    collect(values, &ValuePath::default(), range, &mut leaves);
     let hint = |(key, node): &(ValuePath, Node)| {
         let beaten =
             homes.iter().filter_map(|home| Some((home, winner_over(snapshot, home, key, node)?)));
@@ -100,9 +116,7 @@ fn in_layer(
             text: format!("overridden {}", show::list(groups.iter().map(describe), 2)),
         })
     };
-    let mut found: Vec<Hint> = leaves.iter().filter_map(hint).collect();
-    found.sort_by_key(|hint| hint.after);
-    Some(found)
+    leaves.iter().filter_map(hint).collect()
 }
 
 /// An aliased subchart's defaults have several homes in one chart.

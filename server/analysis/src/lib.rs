@@ -13,6 +13,7 @@ pub mod diff;
 mod documentation;
 mod edit;
 mod effective_values;
+mod embedded;
 pub mod explain;
 mod fields;
 mod flow;

@@ -130,7 +130,7 @@ impl Manifest {
             show::distinct(author.values.iter().filter_map(|key| winner(resolved, key)));
         lines.retain(|line| line.file != FileId::NONE);
         // Of several values, the one that was overridden last is the likeliest cause.
-        lines.sort_by_key(|line| resolved.layers.iter().position(|it| it.file() == line.file));
+        lines.sort_by_key(|line| resolved.rank_of(*line));
         problem = problem.or_at(lines.first().copied().unwrap_or(author.writer));
         if let Some((_, others)) = lines.split_first() {
             problem = problem.related(author.writer, "written into the manifest here");

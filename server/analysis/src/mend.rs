@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use chart::sources::{Change, Storage};
-use values::{Problem, Span};
+use values::{Problem, ProblemKind, Span};
 
 use crate::Snapshot;
 use crate::symbol::LENIENT;
@@ -34,7 +34,16 @@ fn obstacle(snapshot: &Snapshot, path: &Path) -> Option<Problem> {
             snapshot.resolve(&snapshot.targets(chosen, path)?[0]).map(drop)
         })
     };
-    load().err()
+    let broken = || {
+        let (file, workspaces) =
+            (snapshot.sources.read(path).ok()?, snapshot.workspaces(path).ok()?);
+        let is_here = |it: &&Problem| {
+            it.kind == ProblemKind::BrokenDeclaration
+                && it.span.is_some_and(|span| span.file == file.id)
+        };
+        workspaces.first()?.declared.unread.iter().find(is_here).cloned()
+    };
+    broken().or_else(|| load().err())
 }
 
 fn leave_out(snapshot: &Snapshot, problem: &Problem) -> Option<(Change, Span)> {
@@ -58,7 +67,8 @@ fn leave_out(snapshot: &Snapshot, problem: &Problem) -> Option<(Change, Span)> {
         .filter(|(place, _)| place.file == file.id)
         .map(|(place, _)| lines.number_of(place.start as usize));
     let parses = |number: &usize| {
-        values::formats::yaml::read_values(file.id, &blank(*number), LENIENT).is_ok()
+        let documents = values::formats::yaml::read_documents(file.id, &blank(*number), LENIENT);
+        documents.iter().all(|document| document.as_ref().is_ok_and(values::Node::is_map))
     };
     let number =
         candidates.iter().copied().chain(opener).find(parses).or(candidates.first().copied())?;

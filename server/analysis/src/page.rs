@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use chart::Target;
 use chart::sources::Lines;
+use chart::workspace::is_chart;
 use values::{Problem, Result, Span};
 
 use crate::blame::{self, OutputRanges};
@@ -106,6 +107,8 @@ impl Address {
             // A layer is only ever shown in an environment that uses it, so its chart takes its place.
             if !role(&snapshot.sources, source).is_template()
                 && let Ok(target) = target_for(snapshot, source)
+                && is_chart(&snapshot.sources, &target.chart)
+                && target.environment.label().is_none()
             {
                 address.source = target.chart.join("Chart.yaml");
                 address.snapshot.settings.instance = target.instance().map(|it| it.address());
@@ -138,6 +141,11 @@ impl Address {
                     name: file_name(&format!("{label}.values.yaml")),
                     error: text.as_ref().err().cloned(),
                     text: text.unwrap_or_default().into(),
+                    notes: target
+                        .iter()
+                        .flat_map(|it| self.snapshot.resolve(it))
+                        .flat_map(|it| it.doubts())
+                        .collect(),
                     target: target.ok(),
                     ..Page::default()
                 }

@@ -81,8 +81,7 @@ pub fn preview(
     let notes = snapshot
         .resolve(&target)
         .iter()
-        .flat_map(|resolved| resolved.warnings())
-        .cloned()
+        .flat_map(|resolved| resolved.warnings().cloned().chain(resolved.doubts()))
         .collect();
     Preview {
         outputs: rendered.outputs.iter().filter(is_wanted).cloned().collect(),

@@ -214,6 +214,7 @@ impl Snapshot {
     }
 
     fn key(&self, target: &Target) -> String {
-        format!("{} {}", target.identity(), self.options(target).helm.name)
+        let fingerprint = target.environment.release.as_ref().map(|release| release.fingerprint);
+        format!("{} {} {fingerprint:?}", target.identity(), self.options(target).helm.name)
     }
 }

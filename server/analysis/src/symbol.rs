@@ -15,7 +15,7 @@ use crate::flow::{Flow, flow, string_template};
 use crate::outline::{Outline, Read, Token};
 use crate::sightings::{Seen, Sightings, sightings};
 use crate::usage::{Role, Use, role};
-use crate::{Snapshot, show};
+use crate::{Snapshot, embedded, show};
 
 /// A parse that accepts whatever any layer may hold. Its keys are at the same places.
 pub const LENIENT: Reading =
@@ -72,8 +72,14 @@ pub struct TemplateRead {
 pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Option<Symbol>> {
     let Ok(file) = snapshot.sources.read(path) else { return Ok(None) };
     let role = role(&snapshot.sources, path);
+    let embedded =
+        || embedded::key(snapshot, path, offset).map(|(span, homes)| Symbol::Key { span, homes });
     if role.is_template() {
-        return in_template(snapshot, path, &file, file.template(), offset);
+        let found = in_template(snapshot, path, &file, file.template(), offset)?;
+        return Ok(found.or_else(|| (role == Role::LoneTemplate).then(embedded).flatten()));
+    }
+    if let Some(symbol) = (role == Role::Values).then(embedded).flatten() {
+        return Ok(Some(symbol));
     }
     let document = file
         .values(Reading { merges_documents: true, ..LENIENT })
@@ -188,6 +194,10 @@ pub fn setting(
 ) -> Result<Option<Setting>> {
     /// More charts than this would make a hover wait.
     const MAX_CHARTS_TRIED: usize = 4;
+    // A deployment tool's template sees that tool's values, not the chart's.
+    if role(&snapshot.sources, path) == Role::LoneTemplate {
+        return Ok(None);
+    }
     let mut tried = Vec::new();
     let mut failure = None;
     for chosen in snapshot.uses(path)?.into_iter().take(MAX_CHARTS_TRIED) {

@@ -9,6 +9,8 @@ use chart::workspace::{CONFIG_FILE, charts_around, has_release};
 use chart::{Chart, Environment, Loading, LocalDependencies, Sources, Target, Workspace};
 use values::{Dialect, Result};
 
+use crate::show;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Under a chart's `templates/`.
@@ -65,8 +67,16 @@ pub fn uses(
     let library = home.filter(|home| is_library(sources, home));
     let mut found: Vec<Use> = Vec::new();
     for workspace in workspaces {
+        let declaring = workspace
+            .declared
+            .environments
+            .iter()
+            .filter(|it| it.paths().any(|own| own.starts_with(path)));
+        let declared: Vec<&PathBuf> =
+            declaring.filter_map(|it| Some(&it.declaration()?.chart)).collect();
         let has_outside_layers = |chart: &Path| {
             workspace.config.has_environments()
+                || declared.iter().any(|declared| *declared == chart)
                 || (home.is_none() && workspace.group_set(chart).is_some())
         };
         for chart in home.into_iter().chain(workspace.charts.iter().map(PathBuf::as_path)) {
@@ -82,7 +92,11 @@ pub fn uses(
             let (layered, others): (Vec<_>, Vec<_>) = all
                 .into_iter()
                 .partition(|environment| is_layer_of(sources, path, chart, environment));
-            let reading = if layered.is_empty() && holds_it { others } else { layered };
+            // One file may serve several releases of a chart, which are then shown side by side.
+            let reading = match layered.is_empty() && holds_it {
+                true => vec![others],
+                false => show::group_by(layered, |it| it.label().map(String::from)),
+            };
             // Where `deploy.yaml` leaves the chart out, there may be nothing to show.
             let is_deployed = |environment: &Arc<Environment>| {
                 let has_instances = workspace
@@ -92,9 +106,10 @@ pub fn uses(
                     || (role(sources, path) != Role::InstanceTemplate
                         && has_release(sources, chart))
             };
-            let best = reading.into_iter().min_by_key(|environment| {
-                (holds_it && !is_deployed(environment), environment.name != preferred)
-            });
+            let rank = |it: &Arc<Environment>| {
+                (holds_it && !is_deployed(it), it.name != preferred, !it.answers_to(preferred))
+            };
+            let best = reading.into_iter().filter_map(|same| same.into_iter().min_by_key(rank));
             found.extend(best.map(|environment| Use {
                 workspace: workspace.clone(),
                 chart: chart.into(),
@@ -123,7 +138,10 @@ fn is_layer_of(sources: &Sources, path: &Path, chart: &Path, environment: &Envir
             || is_service_file()
     };
     let holds_set = environment.set.is_some() && environment.config_file.as_deref() == Some(path);
+    // A declaration may name the chart's own defaults, which every environment has anyway.
+    let mut declaring = environment.release.iter().flat_map(|release| &release.files);
     holds_set
+        || (path != chart.join("values.yaml") && declaring.any(|file| file.starts_with(path)))
         || environment.files.iter().any(|file| file == path)
         || environment.groups.iter().any(is_read_in)
 }
@@ -183,8 +201,11 @@ impl Use {
         };
         let address = target.instance().map(|instance| instance.address());
         let environments = self.workspace.environments(sources, &self.chart).into_iter();
-        let others = environments
-            .filter(|environment| !environment.is_ci && environment.name != self.environment.name);
+        let others = environments.filter(|it| {
+            !it.is_ci
+                && it.name != self.environment.name
+                && it.is_for_the_release_of(&self.environment)
+        });
         let counterpart = |environment| {
             Use { environment, ..self.clone() }
                 .targets(sources, role, address.as_deref())

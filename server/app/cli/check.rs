@@ -48,10 +48,8 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
     }
     let snapshot = selection.snapshot();
     let is_checked = |target: &Target| {
-        selection.uses.iter().any(|chosen| {
-            chosen.chart == target.chart
-                && (flags.env.is_none() || chosen.environment.name == target.environment.name)
-        }) && (flags.instance.is_none() || target.is_at(flags.instance.as_deref()))
+        selection.covers(&target.chart, &target.environment)
+            && (flags.instance.is_none() || target.is_at(flags.instance.as_deref()))
             && !(flags.manifests && target.instance().is_some())
     };
     let scope = Scope {
@@ -83,7 +81,13 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
         progress.inc(count);
         found
     };
-    let found: Vec<Diagnostic> = families.into_par_iter().flat_map(check).collect();
+    let mut found: Vec<Diagnostic> = families.into_par_iter().flat_map(check).collect();
+    let unread = selection
+        .unread()
+        .filter_map(|problem| Some(sources.file(problem.span?.file)?.path.clone()));
+    for path in analysis::show::distinct(unread) {
+        found.extend(analysis::without_rendering(&snapshot, &path));
+    }
     progress.finish_and_clear();
     Ok(analysis::merged(sources, found))
 }

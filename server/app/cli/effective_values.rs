@@ -8,7 +8,7 @@ use values::{Node, ValuePath};
 
 use super::arguments::{Format, Values};
 use super::selection::{Reach, Selection};
-use super::{Outcome, terminal};
+use super::{Outcome, report, terminal};
 
 #[derive(Serialize)]
 struct Item {
@@ -28,9 +28,11 @@ struct Leaf {
 pub fn run(sources: &Sources, arguments: &Values) -> Outcome {
     let selection = Selection::new(sources, &arguments.shared, Reach::OneEnvironment)?;
     let targets = selection.targets()?;
+    let resolve =
+        |target| selection.resolve(target).inspect(|it| report::notes(sources, &it.doubts()));
     if arguments.shared.format == Format::Json {
         let item = |target| {
-            let resolved = selection.resolve(target)?;
+            let resolved = resolve(target)?;
             let origins =
                 arguments.blame.then(|| origins(sources, &resolved.values, ValuePath::default()));
             Ok(Item {
@@ -44,8 +46,9 @@ pub fn run(sources: &Sources, arguments: &Values) -> Outcome {
         );
     }
     let mut documents = Vec::new();
-    for of_chart in targets.chunk_by(|a, b| a.chart == b.chart) {
-        let resolved = selection.resolve(&of_chart[0])?;
+    for of_chart in targets.chunk_by(|a, b| a.chart == b.chart && a.environment.is(&b.environment))
+    {
+        let resolved = resolve(&of_chart[0])?;
         let others = match of_chart.len() {
             1 => String::new(),
             count => format!(" (the first of {count} instances; choose with --instance)"),

@@ -204,6 +204,7 @@ fn destinations(explained: &Explained) -> String {
         &explained.destinations.iter().take(MAX_SHOWN).map(row).collect::<Vec<_>>(),
     );
     match (explained.destinations.len(), explained.rendered_whole) {
+        _ if explained.resolved.absent.is_some() => {}
         (_, false) => text += "  The render fails, so where it ends up is not fully known.\n",
         (0, _) if explained.explanation.value.is_some() => text += "  No output depends on it.\n",
         (count, _) if count > MAX_SHOWN => {
@@ -236,8 +237,9 @@ fn other_environments(
     selection: &Selection,
     resolved: &Resolved,
 ) -> Vec<Resolved> {
-    let chosen =
-        selection.uses.iter().filter(|chosen| chosen.chart == resolved.target.chart).take(1);
+    let chosen = selection.uses.iter().filter(|it| {
+        it.chart == resolved.target.chart && it.environment.is(&resolved.target.environment)
+    });
     let targets = chosen.flat_map(|chosen| chosen.counterparts(sources, &resolved.target));
     targets.filter_map(|target| selection.resolve(&target).ok()).collect()
 }

@@ -56,6 +56,8 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
         sources,
         renders.iter().flat_map(|render| render.resolved.notes().chain(&render.rendered.notes)),
     );
+    let here = renders.iter().filter(|render| render.resolved.absent.is_none());
+    report::notes(sources, &Vec::from_iter(here.flat_map(|render| render.resolved.doubts())));
     for Render { resolved, rendered } in &renders {
         problems.extend(
             rendered.errors.iter().map(|problem| in_target(problem.clone(), &resolved.target)),

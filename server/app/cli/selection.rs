@@ -46,26 +46,16 @@ impl<'a> Selection<'a> {
         };
         let workspace = plugin::with_defaults(workspace);
         let wanted = flags.env.as_deref().unwrap_or(Environment::DEFAULT);
-        let in_wanted = |chart: &Path| {
-            let environments = workspace.environments(sources, chart);
-            let environment = environments
-                .iter()
-                .find(|environment| environment.name == wanted)
-                .unwrap_or(&environments[0])
-                .clone();
-            Use { workspace: workspace.clone(), chart: chart.into(), environment }
-        };
-        let mut uses: Vec<Use> = match names_chart {
-            true => vec![in_wanted(&path)],
-            false => workspace
-                .charts
-                .iter()
-                .filter(|chart| chart.starts_with(&path))
-                .map(|chart| in_wanted(chart))
-                .collect(),
-        };
+        let mut uses = below(sources, &workspace, &path, names_chart, wanted);
         if uses.is_empty() {
             uses = usage::uses(sources, std::slice::from_ref(&workspace), &path, wanted);
+        }
+        // A declared release is asked for alone, and not with every other chart's defaults.
+        let is_wanted = |it: &Use| it.environment.answers_to(wanted);
+        if flags.env.is_some() && uses.iter().any(is_wanted) {
+            let is_declared =
+                uses.iter().all(|it| !is_wanted(it) || it.environment.release.is_some());
+            uses.retain(|it| is_wanted(it) || !(is_declared || it.environment.release.is_some()));
         }
         if !flags.groups.is_empty() {
             let groups = arguments::groups(sources, &flags.groups);
@@ -91,11 +81,12 @@ impl<'a> Selection<'a> {
                     plugin::program_name()
                 )),
             };
-            return Err(problem.into());
+            let unread = unread(self.sources, workspace, &self.path).cloned().collect::<Vec<_>>();
+            return Err(Failure::Problems(if unread.is_empty() { vec![problem] } else { unread }));
         }
         let Some(wanted) =
             self.flags.env.as_ref().filter(|wanted| {
-                self.uses.iter().all(|chosen| chosen.environment.name != **wanted)
+                self.uses.iter().all(|chosen| !chosen.environment.answers_to(wanted))
             })
         else {
             return Ok(());
@@ -115,7 +106,12 @@ impl<'a> Selection<'a> {
         let wants_release = self.flags.manifests
             || (self.role == Role::ReleaseTemplate && self.flags.instance.is_none());
         let mut targets = Vec::new();
-        for Use { workspace, chart, environment } in &self.uses {
+        // Unless an environment is named, a folder with charts of its own stands for those.
+        let is_plain = |it: &&Use| it.environment.release.is_none();
+        let has_plain = self.flags.env.is_none() && self.uses.iter().any(|it| is_plain(&it));
+        for Use { workspace, chart, environment } in
+            self.uses.iter().filter(|it| !has_plain || is_plain(it))
+        {
             let instances = if wants_release {
                 Vec::new()
             } else {
@@ -123,7 +119,11 @@ impl<'a> Selection<'a> {
             };
             let is_asked_for =
                 *chart == self.path && (environment.groups.is_empty() || !self.flags.manifests);
-            if instances.is_empty() && (has_release(self.sources, chart) || is_asked_for) {
+            if instances.is_empty()
+                && (environment.release.is_some()
+                    || has_release(self.sources, chart)
+                    || is_asked_for)
+            {
                 targets.push(workspace.release(chart, environment));
             }
             targets.extend(instances);
@@ -142,12 +142,13 @@ impl<'a> Selection<'a> {
     /// Releases and instances, in all environments unless a flag narrows that, and why others are missing.
     pub fn every_target(&self) -> Outcome<(Vec<Target>, Vec<Problem>)> {
         let (mut targets, mut problems) = (Vec::new(), Vec::new());
-        for Use { workspace, chart, environment } in &self.uses {
-            let environments = match self.flags.env.is_some() || !self.flags.groups.is_empty() {
-                true => vec![environment.clone()],
-                false => workspace.environments(self.sources, chart),
+        for same in show::group_by(&self.uses, |it| &it.chart) {
+            let Use { workspace, chart, environment } = same[0];
+            let environments = match self.flags.groups.is_empty() {
+                true => workspace.environments(self.sources, chart),
+                false => vec![environment.clone()],
             };
-            for environment in environments {
+            for environment in environments.into_iter().filter(|it| self.covers(chart, it)) {
                 match workspace.targets(self.sources, chart, &environment) {
                     Ok(found) => targets.extend(found),
                     Err(problem) => problems.push(problem),
@@ -157,6 +158,22 @@ impl<'a> Selection<'a> {
         self.keep_instance(&mut targets)?;
         targets.retain(|target| !self.flags.manifests || target.instance().is_none());
         Ok((targets, problems))
+    }
+
+    /// For the commands that look at every environment that PATH and `--env` leave.
+    pub fn covers(&self, chart: &Path, environment: &Environment) -> bool {
+        let is_narrow = |it: &Use| {
+            self.flags.env.is_some()
+                || (it.environment.release.is_some() && !self.path.starts_with(chart))
+        };
+        self.uses
+            .iter()
+            .any(|it| it.chart == chart && (!is_narrow(it) || it.environment.is(environment)))
+    }
+
+    /// What looks like a declaration at or below PATH, but gives no target.
+    pub fn unread(&self) -> impl Iterator<Item = &Problem> {
+        unread(self.sources, &self.uses[0].workspace, &self.path)
     }
 
     /// For the commands that render as the editor does, with stand-ins for chance.
@@ -213,6 +230,70 @@ impl<'a> Selection<'a> {
         chart::resolve(self.sources, target, &self.options(target))
             .map_err(|problem| in_target(problem, target))
     }
+}
+
+/// The charts at or below `path` in the environment that is `wanted`, else in `default`, and the
+/// releases of other charts that are declared there.
+fn below(
+    sources: &Sources,
+    workspace: &Arc<Workspace>,
+    path: &PathBuf,
+    names_chart: bool,
+    wanted: &str,
+) -> Vec<Use> {
+    let is_declared_here =
+        |it: &Environment| it.release.is_some() && it.paths().any(|file| file.starts_with(path));
+    let declaring = workspace.declared.environments.iter().filter(|it| is_declared_here(it));
+    let declared: Vec<&PathBuf> =
+        declaring.filter_map(|it| Some(&it.declaration()?.chart)).collect();
+    let is_in_chart = !names_chart
+        && charts_around(sources, path).next().is_some_and(|chart| chart != workspace.root);
+    let mut uses = Vec::new();
+    let others = workspace.charts.iter().filter(|it| *it != path);
+    for chart in names_chart.then_some(path).into_iter().chain(others) {
+        let is_own = chart == path
+            || (!names_chart
+                && chart.starts_with(path)
+                && !workspace.borrowed_charts.contains(chart));
+        if !is_own
+            && (is_in_chart
+                || (names_chart && *path != workspace.root)
+                || !declared.contains(&chart))
+        {
+            continue;
+        }
+        let mut all = workspace.environments(sources, chart);
+        let has = |all: &[Arc<Environment>], fits: &dyn Fn(&Environment) -> bool| {
+            all.iter().any(|it| fits(it))
+        };
+        match is_own {
+            true if has(&all, &|it| it.name == wanted) => all.retain(|it| it.name == wanted),
+            true if has(&all, &|it| it.answers_to(wanted)) => {
+                all.retain(|it| it.answers_to(wanted))
+            }
+            true => all.truncate(1),
+            false => all.retain(|it| is_declared_here(it)),
+        }
+        uses.extend(all.into_iter().map(|environment| Use {
+            workspace: workspace.clone(),
+            chart: chart.clone(),
+            environment,
+        }));
+    }
+    uses
+}
+
+fn unread<'w>(
+    sources: &'w Sources,
+    workspace: &'w Workspace,
+    path: &'w Path,
+) -> impl Iterator<Item = &'w Problem> {
+    let file = |problem: &Problem| sources.file(problem.span?.file);
+    workspace
+        .declared
+        .unread
+        .iter()
+        .filter(move |it| file(it).is_none_or(|file| file.path.starts_with(path)))
 }
 
 pub fn in_target(problem: Problem, target: &Target) -> Problem {

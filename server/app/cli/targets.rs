@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::arguments::{Format, Shared};
 use super::selection::{Reach, Selection};
 use super::terminal::{self, Style, styled};
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, report};
 
 #[derive(Serialize)]
 struct Item {
@@ -27,6 +27,12 @@ struct Layer {
     file: String,
     /// False for a module or subchart that is off.
     active: bool,
+    /// For a layer that is only a part of its file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    /// For an unknown layer, what it is and how to get it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 pub fn run(sources: &Sources, flags: &Shared) -> Outcome {
@@ -52,9 +58,10 @@ pub fn run(sources: &Sources, flags: &Shared) -> Outcome {
             layers,
         });
     }
+    report::notes(sources, selection.unread());
     match flags.format {
         Format::Json => terminal::print_json(&items)?,
-        _ => terminal::print(text(&targets, &items))?,
+        _ => terminal::print(text(sources, &targets, &items))?,
     }
     if problems.is_empty() { Ok(()) } else { Err(Failure::Problems(problems)) }
 }
@@ -64,28 +71,49 @@ fn layers(sources: &Sources, selection: &Selection, target: &Target) -> values::
     let describe = |layer: &chart::Layer| {
         let file =
             sources.file(layer.file()).map(|file| sources.display(&file.path)).unwrap_or_default();
-        Layer { kind: layer.kind.name(), file, active: resolved.is_active(layer) }
+        let line =
+            sources.locate(layer.start()).filter(|_| layer.is_embedded()).map(|(_, line)| line);
+        let note = layer.unknown.as_ref().map(|it| {
+            [Some(it.what.clone()), it.help.clone()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("; ")
+        });
+        Layer { kind: layer.kind.name(), file, active: resolved.is_active(layer), line, note }
     };
     Ok(resolved.layers.iter().map(describe).collect())
 }
 
 /// Instances with the same layers share one block.
-fn text(targets: &[Target], items: &[Item]) -> String {
+fn text(sources: &Sources, targets: &[Target], items: &[Item]) -> String {
     let pairs: Vec<_> = targets.iter().zip(items).collect();
     let alike = pairs.chunk_by(|(_, a), (_, b)| {
-        (&a.chart, &a.environment, a.kind, &a.layers)
-            == (&b.chart, &b.environment, b.kind, &b.layers)
+        a.address.is_some()
+            && (&a.chart, &a.environment, a.kind, &a.layers)
+                == (&b.chart, &b.environment, b.kind, &b.layers)
     });
     let block = |same: &[(&Target, &Item)]| {
         let item = same[0].1;
-        let row = |layer: &Layer| match layer.active {
-            true => (Style::Plain, [layer.kind.into(), layer.file.clone()]),
-            false => (Style::Faint, [format!("{} (off)", layer.kind), layer.file.clone()]),
+        let row = |layer: &Layer| {
+            let line = layer.line.map_or(String::new(), |line| format!(":{line}"));
+            let note = layer.note.as_ref().map_or(String::new(), |note| format!("  {note}"));
+            let place = format!("{}{line}{note}", layer.file);
+            match layer.active {
+                true => (Style::Plain, [layer.kind.into(), place]),
+                false => (Style::Faint, [format!("{} (off)", layer.kind), place]),
+            }
         };
         let kind =
             if same.len() > 1 { format!("{} instances", same.len()) } else { item.kind.into() };
         let heading = styled(&show::targets(same.iter().map(|(target, _)| *target)), Style::Strong);
-        let detail = styled(&format!("({kind} of {})", item.chart), Style::Faint);
+        let declared = same[0].0.environment.declaration();
+        let by = declared.map_or(String::new(), |it| {
+            format!(", by {} at {}", it.tool, show::place(sources, it.place))
+        });
+        let chart =
+            declared.and_then(|it| it.absent.as_ref()).map_or(&*item.chart, |it| it.chart_name());
+        let detail = styled(&format!("({kind} of {chart}{by})"), Style::Faint);
         format!(
             "{heading}  {detail}\n{}",
             terminal::table(&item.layers.iter().map(row).collect::<Vec<_>>())

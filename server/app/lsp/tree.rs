@@ -27,6 +27,7 @@ struct Target {
 pub struct LayersParams {
     chart: Uri,
     environment: String,
+    label: Option<String>,
     address: Option<String>,
 }
 
@@ -62,13 +63,18 @@ impl Server {
         self.ask(move |view| {
             let (snapshot, sources) = (&view.snapshot, &view.snapshot.sources);
             let address = params.address.as_deref();
-            let resolved =
-                analysis::target_named(snapshot, &manifest, &params.environment, address)
-                    .and_then(|target| snapshot.resolve(&target))
-                    .map_err(|problem| Error {
-                        message: analysis::show::problem(sources, &problem).into(),
-                        ..Error::internal_error()
-                    })?;
+            let resolved = analysis::target_named(
+                snapshot,
+                &manifest,
+                &params.environment,
+                params.label.as_deref(),
+                address,
+            )
+            .and_then(|target| snapshot.resolve(&target))
+            .map_err(|problem| Error {
+                message: analysis::show::problem(sources, &problem).into(),
+                ..Error::internal_error()
+            })?;
             let layer = |layer: &chart::Layer| Layer {
                 kind: layer.kind.name(),
                 label: analysis::show::short_path(sources, layer.file()),

@@ -3,6 +3,7 @@
 //! A [`Workspace`] finds [`Target`]s, [`resolve`] merges a target's layers, and [`render`] runs its
 //! templates. Every file is read through [`Sources`].
 
+pub mod declared;
 mod fields;
 mod glob;
 pub mod groups;

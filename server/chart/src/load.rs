@@ -30,6 +30,8 @@ pub struct Chart {
     pub warnings: Vec<Problem>,
     /// The dependencies that were read from their source, for want of a package.
     pub unpackaged: Vec<Problem>,
+    /// It stands in for a chart that is not on this machine, and has nothing but a name.
+    pub is_absent: bool,
     reading: Reading,
 }
 
@@ -100,6 +102,14 @@ impl Chart {
             }
             Ok(Arc::new(chart))
         })
+    }
+
+    pub(crate) fn absent(sources: &Sources, path: &Path, loading: Loading) -> Result<Arc<Chart>> {
+        let text = "{apiVersion: v2, name: absent, version: 0.0.0}";
+        let content = Content::Unpacked(sources.adopt("a chart that is not here", text.into()));
+        let files = vec![ChartFile { name: "Chart.yaml".into(), content }];
+        let chart = Loader { sources, loading, depth: 0 }.files(path, files, false)?;
+        Ok(Arc::new(Chart { is_absent: true, ..chart }))
     }
 
     /// Its `values.yaml`; without one, an empty map that has no origin.
@@ -222,6 +232,7 @@ impl Loader<'_> {
             subcharts: Vec::new(),
             warnings: Vec::new(),
             unpackaged: Vec::new(),
+            is_absent: false,
             reading: helm_reading(self.loading.dialect),
         };
         chart.metadata.check_version_length(self.loading.dialect)?;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use values::merge::{Nulls, Rule};
-use values::{Content, Dialect, FileId, Node, Origin, Problem, Result, Step, ValuePath};
+use values::{Content, Dialect, FileId, Node, Origin, Problem, Result, Span, Step, ValuePath};
 
+use crate::declared::{Unknown, stack_up};
 use crate::groups::{Deploy, Instance, Module, Stack, switch_modules};
 use crate::helm::{self, Disabled, Tree};
 use crate::overrides::{Stacked, helm_reading};
@@ -20,6 +21,8 @@ pub struct Resolved {
     pub layers: Vec<Layer>,
     pub modules: Vec<Module>,
     pub disabled: Vec<Disabled>,
+    /// The chart, or the dependencies, without which a declared release cannot be rendered here.
+    pub absent: Option<Unknown>,
 }
 
 impl Resolved {
@@ -40,11 +43,37 @@ impl Resolved {
         let mut mounts: Vec<_> = self
             .layers
             .iter()
-            .filter(|layer| layer.file() == file)
+            .filter(|layer| layer.file() == file && !layer.is_embedded())
             .map(|layer| &layer.mount)
             .collect();
         mounts.dedup();
         mounts
+    }
+
+    /// The position of the layer in which a key is written at `span`.
+    pub fn rank_of(&self, span: Span) -> Option<usize> {
+        let in_file = || {
+            self.layers
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.file() == span.file && it.unknown.is_none())
+        };
+        let exact =
+            in_file().find(|(_, layer)| !layer.is_embedded() || layer.values.has_key_at(span));
+        exact.or(in_file().next()).map(|(rank, _)| rank)
+    }
+
+    /// The layers that cannot be known offline, each with its position.
+    pub fn unknowns(&self) -> impl Iterator<Item = (usize, &Unknown)> {
+        self.layers
+            .iter()
+            .enumerate()
+            .filter_map(|(rank, layer)| Some((rank, layer.unknown.as_deref()?)))
+    }
+
+    /// What an answer about the whole target must say of those.
+    pub fn doubts(&self) -> Vec<Problem> {
+        self.unknowns().map(|(_, unknown)| unknown.note()).collect()
     }
 
     /// Every chart with the path of its values, those that are off too.
@@ -54,7 +83,12 @@ impl Resolved {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
-        self.tree.chart.with_subcharts().into_iter().flat_map(|chart| &chart.warnings)
+        self.tree
+            .chart
+            .with_subcharts()
+            .into_iter()
+            .flat_map(|chart| &chart.warnings)
+            .chain(self.target.environment.declaration().into_iter().flat_map(|it| &it.warnings))
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &Problem> {
@@ -64,16 +98,19 @@ impl Resolved {
 
 pub fn resolve(sources: &Sources, target: &Target, options: &Options) -> Result<Resolved> {
     let dialect = options.dialect_for(target);
-    let chart =
-        Chart::load(sources, &target.chart, options.loading(dialect)).map_err(|problem| {
-            match target.instance() {
-                Some(instance) if sources.stat(&target.chart).is_none() => problem
-                    .or_at(instance.entry.chart_name_span)
-                    .help("`chart_name` is a folder below the chart root"),
-                _ => problem,
-            }
-        })?;
-    let mut user = Stacked::empty();
+    let declaration = target.environment.declaration();
+    let load =
+        if declaration.is_some_and(|it| it.absent.is_some()) { Chart::absent } else { Chart::load };
+    let chart = load(sources, &target.chart, options.loading(dialect)).map_err(|problem| {
+        match target.instance() {
+            Some(instance) if sources.stat(&target.chart).is_none() => problem
+                .or_at(instance.entry.chart_name_span)
+                .help("`chart_name` is a folder below the chart root"),
+            _ => declaration.into_iter().fold(problem, |problem, it| problem.or_at(it.place)),
+        }
+    })?;
+    let mut user =
+        stack_up(sources, &chart, declaration.map_or(&[], |it| &it.layers), options.helm)?;
     for path in &target.environment.files {
         user.push(LayerKind::ValuesFile, sources.read(path)?.values(helm_reading(options.helm))?);
     }
@@ -150,14 +187,41 @@ impl Resolver<'_> {
             layers,
             modules,
             disabled,
+            absent: None,
         })
     }
 
     fn release(self) -> Result<Resolved> {
         let dialect = self.options.helm;
-        self.check_dependencies_present()?;
+        let declaration = self.target.environment.declaration();
+        let absent = match (declaration, self.missing_dependencies()) {
+            (None, Some((problem, _))) => return Err(problem),
+            // A deployment tool fetches them itself.
+            (Some(_), Some((problem, keys))) => {
+                let what = "the defaults of dependencies that are not in charts/".into();
+                Some(Unknown {
+                    place: problem.span.unwrap_or(Span::NONE),
+                    what,
+                    help: problem.help.clone(),
+                    keys,
+                })
+            }
+            (declaration, None) => declaration.and_then(|it| {
+                let remote = it.absent.as_ref()?;
+                let what = format!(
+                    "the defaults of the chart `{}`, which is not here",
+                    remote.chart_name()
+                );
+                Some(Unknown { help: Some(remote.advice()), ..Unknown::new(it.place, what) })
+            }),
+        };
         let mut layers = self.user.layers.clone();
-        let (defaults, modules) = if self.target.environment.groups.is_empty() {
+        let (defaults, modules) = if let Some(it) = declaration.filter(|it| !it.defaults.is_empty())
+        {
+            let stack = stack_up(self.sources, &self.chart, &it.defaults, dialect)?;
+            layers.extend(stack.layers);
+            (stack.values, Vec::new())
+        } else if self.target.environment.groups.is_empty() {
             let defaults = self.chart.values(self.sources)?;
             layers.push(Layer::new(LayerKind::ChartDefault, defaults.clone()));
             (defaults, Vec::new())
@@ -173,12 +237,12 @@ impl Resolver<'_> {
             on.chain(disabled.iter().map(|off| (off.mount.clone(), &off.chart)))
         {
             layers.push(Layer {
-                kind: LayerKind::SubchartDefault,
-                values: subchart.values(self.sources)?,
                 mount,
+                ..Layer::new(LayerKind::SubchartDefault, subchart.values(self.sources)?)
             });
         }
         layers.retain(|layer| layer.values.origin != Origin::NONE);
+        layers.extend(absent.clone().map(Unknown::layer));
         Ok(Resolved {
             target: self.target.clone(),
             dialect,
@@ -187,6 +251,7 @@ impl Resolver<'_> {
             layers,
             modules,
             disabled,
+            absent,
         })
     }
 
@@ -219,7 +284,7 @@ impl Resolver<'_> {
     }
 
     /// Helm asks this of the top chart only, and also for dependencies that are off.
-    fn check_dependencies_present(&self) -> Result<()> {
+    fn missing_dependencies(&self) -> Option<(Problem, Vec<ValuePath>)> {
         let is_present =
             |name: &str| self.chart.subcharts.iter().any(|subchart| subchart.metadata.name == name);
         let mut missing = self
@@ -228,7 +293,9 @@ impl Resolver<'_> {
             .dependencies()
             .iter()
             .filter(|dependency| !is_present(&dependency.name));
-        let Some(first) = missing.next() else { return Ok(()) };
+        let keys =
+            missing.clone().map(|dependency| ValuePath::of_keys([dependency.key()])).collect();
+        let first = missing.next()?;
         let problem = Problem::at(
             first.span,
             format!("the dependency `{}` is missing from charts/", first.name),
@@ -236,9 +303,8 @@ impl Resolver<'_> {
         let problem = missing.fold(problem, |problem, other| {
             problem.related(other.span, format!("so is `{}`", other.name))
         });
-        Err(problem.help(format!(
-            "run `helm dependency build {}`",
-            self.sources.display(&self.chart.path)
-        )))
+        let help =
+            format!("run `helm dependency build {}`", self.sources.display(&self.chart.path));
+        Some((problem.help(help), keys))
     }
 }

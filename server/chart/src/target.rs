@@ -1,11 +1,12 @@
 //! Targets: the things to render, and the options that they are rendered with.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use template::Chance;
-use values::{Dialect, Node};
+use values::{Dialect, Node, Span};
 
+use crate::declared::{Declaration, Given, Release};
 use crate::groups::{Deploy, Instance, PrefixedSet};
 use crate::{Loading, LocalDependencies, Overrides, Sources};
 
@@ -13,6 +14,10 @@ use crate::{Loading, LocalDependencies, Overrides, Sources};
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     pub name: String,
+    /// Other names that select it.
+    pub aliases: Vec<String>,
+    /// Set if a deployment tool declares it. A chart may then have several of one name.
+    pub release: Option<Arc<Release>>,
     /// Lowest first, like the files.
     pub groups: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
@@ -44,6 +49,49 @@ impl Environment {
     pub fn of_groups(groups: Vec<PathBuf>) -> Environment {
         let name = groups.last().and_then(|group| group.file_name()).unwrap_or_default();
         Environment { name: name.to_string_lossy().into(), groups, ..Environment::default() }
+    }
+
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.aliases.iter().any(|alias| alias == name)
+    }
+
+    pub fn declaration(&self) -> Option<&Declaration> {
+        self.release.as_ref().map(|release| &release.declaration)
+    }
+
+    /// What tells it from the chart's other releases in the environment.
+    pub fn label(&self) -> Option<&str> {
+        self.declaration()?.label.as_deref()
+    }
+
+    /// False if the two are known to deploy the chart for different purposes.
+    pub fn is_for_the_release_of(&self, other: &Environment) -> bool {
+        self.label().zip(other.label()).is_none_or(|(own, other)| own == other)
+    }
+
+    pub fn is(&self, other: &Environment) -> bool {
+        self.name == other.name && self.label() == other.label()
+    }
+
+    /// Its values files and groups, and the files that declare it.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let declared = self.release.iter().flat_map(|release| &release.files);
+        self.groups.iter().chain(&self.files).chain(declared)
+    }
+
+    /// The layers that others may share with it: a file or group, or a place in a file.
+    pub fn shared_layers(&self) -> Vec<(Option<&Path>, Span)> {
+        let given =
+            self.declaration().into_iter().flat_map(|it| &it.layers).map(|given| match given {
+                Given::File { path, .. } => (Some(path.as_path()), Span::NONE),
+                _ => (None, given.place()),
+            });
+        self.groups
+            .iter()
+            .chain(&self.files)
+            .map(|path| (Some(path.as_path()), Span::NONE))
+            .chain(given)
+            .collect()
     }
 
     pub fn named(name: &str) -> Environment {
@@ -96,6 +144,9 @@ impl Target {
             _ = sources.read(config_file);
         }
         _ = Deploy::find(sources, &self.environment.groups);
+        for path in self.environment.release.iter().flat_map(|release| &release.files) {
+            _ = sources.read(path);
+        }
     }
 
     pub fn kind_name(&self) -> &'static str {

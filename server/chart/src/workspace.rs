@@ -5,6 +5,7 @@ mod group_sets;
 mod scan;
 mod values_files;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub use config::{CONFIG_FILE, Config, SCHEMA as CONFIG_SCHEMA, Severity};
 pub use group_sets::GroupSet;
 pub use scan::{has_instance_templates, scan};
 
+use crate::declared::{self, Declared, Repository};
 use crate::groups::{Deploy, Instance};
 use crate::sources::normalize;
 use crate::{Environment, Metadata, Sources, Target, TargetKind};
@@ -26,6 +28,9 @@ pub struct Workspace {
     pub charts: Vec<PathBuf>,
     neighbouring_charts: Vec<PathBuf>,
     pub group_sets: Vec<GroupSet>,
+    pub declared: Declared,
+    /// Those of the charts that are there only because a release is declared of them.
+    pub borrowed_charts: Vec<PathBuf>,
 }
 
 /// The command line's workspace for `path`: the nearest folder with a configuration, else the git
@@ -80,19 +85,30 @@ impl Workspace {
                 found.charts.sort();
                 found.charts.dedup();
             }
-            let charts = found.charts.clone();
+            let mut charts = found.charts.clone();
+            let files = &scan::for_deployment_tools(sources, root, &found);
+            let declared =
+                declared::discover(&Repository { sources, root, config: &config, files });
             let mut roots = vec![root];
             for neighbour in neighbours.iter().filter(|neighbour| *neighbour != root) {
                 found.add(scan::scan(sources, neighbour));
                 roots.push(neighbour);
             }
             let group_sets = group_sets::find(sources, &roots, &found);
+            let neighbouring_charts = found.charts.split_off(charts.len());
+            let of_releases =
+                declared.environments.iter().filter_map(|it| Some(&it.declaration()?.chart));
+            let borrowed =
+                BTreeSet::from_iter(of_releases.filter(|chart| !charts.contains(chart)).cloned());
+            charts.extend(borrowed.iter().cloned());
             Ok(Arc::new(Workspace {
                 root: root.into(),
                 config,
-                neighbouring_charts: found.charts.split_off(charts.len()),
+                neighbouring_charts,
                 charts,
                 group_sets,
+                declared,
+                borrowed_charts: borrowed.into_iter().collect(),
             }))
         })
     }
@@ -112,15 +128,38 @@ impl Workspace {
             charts: vec![chart.into()],
             neighbouring_charts: Vec::new(),
             group_sets: Vec::new(),
+            declared: Declared::default(),
+            borrowed_charts: Vec::new(),
         }))
     }
 
-    /// A chart's environments. The first is always `default`.
+    /// A chart's environments. The first is `default`, unless the chart is a borrowed one.
     pub fn environments(&self, sources: &Sources, chart: &Path) -> Vec<Arc<Environment>> {
         let mut found = match self.group_set(chart) {
             Some(set) => set.environments(),
             None => values_files::environments(sources, chart),
         };
+        let of_chart = |it: &&Environment| it.declaration().is_some_and(|it| it.chart == chart);
+        let mut declared: Vec<Environment> =
+            self.declared.environments.iter().filter(of_chart).cloned().collect();
+        if self.borrowed_charts.iter().any(|borrowed| borrowed == chart) {
+            return declared.into_iter().map(|it| Arc::new(self.config.complete(it))).collect();
+        }
+        // A guess gives way to the releases that use its file, and lends them its name.
+        found.retain(|guess| {
+            let is_user = |it: &&mut Environment| {
+                guess.is_guess
+                    && (it.name == guess.name || it.paths().any(|path| guess.files.contains(path)))
+            };
+            declared
+                .iter_mut()
+                .filter(is_user)
+                .map(|it| it.aliases.push(guess.name.clone()))
+                .count()
+                == 0
+        });
+        let before_guesses = found.iter().position(|it| it.is_guess).unwrap_or(found.len());
+        found.splice(before_guesses..before_guesses, declared);
         let configured: Vec<Environment> = self.config.environments_for(chart).cloned().collect();
         if !configured.is_empty() {
             found.truncate(usize::from(
@@ -150,14 +189,17 @@ impl Workspace {
         let instances = self.instances(sources, chart, environment)?;
         Ok(instances
             .into_iter()
-            .chain(has_release(sources, chart).then(|| self.release(chart, environment)))
+            .chain(
+                (environment.release.is_some() || has_release(sources, chart))
+                    .then(|| self.release(chart, environment)),
+            )
             .collect())
     }
 
     pub fn release(&self, chart: &Path, environment: &Arc<Environment>) -> Target {
         Target {
             chart: chart.into(),
-            label: self.label(chart),
+            label: environment.label().map_or_else(|| self.label(chart), String::from),
             environment: environment.clone(),
             kind: TargetKind::Release,
         }
@@ -201,10 +243,14 @@ impl Workspace {
 
     /// The folder's name, or its path where another chart's folder has the same name.
     fn label(&self, chart: &Path) -> String {
-        let has_namesake = self
-            .charts
-            .iter()
-            .any(|other| other != chart && other.file_name() == chart.file_name());
+        if self.borrowed_charts.iter().any(|borrowed| borrowed == chart) {
+            return declared::name_of(chart);
+        }
+        let has_namesake = self.charts.iter().any(|other| {
+            other != chart
+                && other.file_name() == chart.file_name()
+                && !self.borrowed_charts.contains(other)
+        });
         let path =
             chart.strip_prefix(&self.root).ok().filter(|_| has_namesake).map(Path::as_os_str);
         path.or(chart.file_name())

@@ -1,5 +1,6 @@
 //! Frozen values: what a layer holds, and what merging layers gives.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::merge::Encounter;
@@ -159,6 +160,26 @@ impl Node {
         }
     }
 
+    /// Gives this node, all below it and all that they met in merges another origin.
+    pub fn relocate(&mut self, origin: &dyn Fn(Origin) -> Origin) {
+        self.origin = origin(self.origin);
+        let relocate = |node: &mut Node| crate::deeper(|| node.relocate(origin));
+        if let Some(history) = &mut self.history {
+            Arc::make_mut(history).iter_mut().for_each(|met| relocate(&mut met.node));
+        }
+        match &mut self.content {
+            Content::List(items) => Arc::make_mut(items).iter_mut().for_each(relocate),
+            Content::Map(table) => table.nodes_mut().for_each(relocate),
+            _ => {}
+        }
+    }
+
+    /// Whether a key of this node, at any depth, is written at `span`.
+    pub fn has_key_at(&self, span: Span) -> bool {
+        self.origin.key == span
+            || self.children().any(|(_, it)| crate::deeper(|| it.has_key_at(span)))
+    }
+
     pub fn at_mut(&mut self, path: &[Step]) -> Option<&mut Node> {
         path.iter().try_fold(self, |node, step| match (step, &mut node.content) {
             (Step::Key(key), Content::Map(table)) => table.get_mut(key),
@@ -191,6 +212,22 @@ impl Node {
             Content::Str(_) => "text",
             Content::List(_) => "a list",
             Content::Map(_) => "a map",
+        }
+    }
+}
+
+/// Covers what it holds and where that is written.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.origin, std::mem::discriminant(&self.content)).hash(state);
+        match &self.content {
+            Content::Null => {}
+            Content::Bool(flag) => flag.hash(state),
+            Content::Int(int) => int.wide().hash(state),
+            Content::Float(float) => float.to_bits().hash(state),
+            Content::Number(text) | Content::Str(text) => text.hash(state),
+            Content::List(items) => items.hash(state),
+            Content::Map(table) => table.entries().hash(state),
         }
     }
 }

@@ -55,6 +55,14 @@ pub enum ProblemKind {
     SchemaViolation,
     StalePackage,
     HelmIgnore,
+    /// A deployment tool passes them over.
+    IgnoredValues,
+    /// A declared release's chart, or a dependency of it, is not on this machine.
+    AbsentChart,
+    /// A deployment tool's file does not parse.
+    BrokenDeclaration,
+    /// It declares releases in a way that cannot be followed offline.
+    UnreadDeclaration,
 }
 
 impl Problem {

@@ -16,7 +16,7 @@ use crate::layout::Layout;
 use crate::mend::mended;
 use crate::schema::Schema;
 use crate::symbol::{Home, homes};
-use crate::{Snapshot, show};
+use crate::{Snapshot, embedded, show};
 
 /// What is being typed.
 pub struct Cursor {
@@ -42,7 +42,6 @@ pub fn completions(
     {
         return super::in_template::completions(snapshot, path, file, offset);
     }
-    let Some(cursor) = Cursor::at(file, offset) else { return Vec::new() };
     // The half-typed line must not count as a layer's word on anything. A key without a name takes
     // its place, since a parent that is left empty would be a null.
     let mut text = file.text().to_vec();
@@ -55,6 +54,22 @@ pub fn completions(
     };
     let snapshot = &mended(&without_line, path).0;
 
+    let embedded = embedded::layers(snapshot, path, Some(line.start + indent));
+    let embedded = Vec::from_iter(embedded.into_iter().filter(|(layer, _)| !layer.is_assignment()));
+    // The block's extent is that with the placeholder, since a blank line belongs to no block.
+    let isolated = embedded.first().and_then(|(layer, _)| {
+        let typed =
+            embedded::isolated(&*snapshot.sources.read(path).ok()?, layer.values.origin.key)?;
+        let rest = typed.lines().range(typed.lines().number_of(line.start)).end;
+        let text = [&typed.text()[..line.start], &file.text()[line.clone()], &typed.text()[rest..]]
+            .concat();
+        Some(File::new(file.id, file.path.clone(), file.storage, text.into()))
+    });
+    let Some(cursor) = Cursor::at(isolated.as_ref().unwrap_or(file), offset) else {
+        return Vec::new();
+    };
+    let below = |(_, home): (_, Home)| Home { key: cursor.path.clone(), ..home };
+
     let mut found = match schema {
         Some(schema) => cursor
             .by_schema(&schema, &cursor.path)
@@ -63,8 +78,9 @@ pub fn completions(
             .collect(),
         None => homes(snapshot, path, &cursor.path)
             .unwrap_or_default()
-            .iter()
-            .flat_map(|home| cursor.in_layer(snapshot, home))
+            .into_iter()
+            .chain(embedded.into_iter().map(below))
+            .flat_map(|home| cursor.in_layer(snapshot, &home))
             .collect::<Vec<_>>(),
     };
     if !cursor.wants_value {

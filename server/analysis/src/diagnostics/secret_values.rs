@@ -5,7 +5,7 @@ mod followed;
 use std::collections::BTreeSet;
 
 use chart::render::manifests::secret_data;
-use chart::{Resolved, Sources};
+use chart::{LayerKind, Resolved, Sources};
 use rayon::prelude::*;
 use values::{Content, Node, Span, Step, ValuePath};
 
@@ -34,6 +34,12 @@ impl SecretValues {
             .map(|member| {
                 let (mut keys, code) = followed::from(family, member, &sections);
                 keys.extend(in_render(family, member));
+                for layer in member.resolved.layers.iter().filter(|it| it.kind == LayerKind::Secret)
+                {
+                    each_scalar(&layer.values, &mut Vec::new(), &mut |path, _| {
+                        keys.push(path.into())
+                    });
+                }
                 // A chart's values as a whole are handed to most helpers.
                 let mounts = member.resolved.charts();
                 keys.retain(|key| mounts.iter().all(|(mount, _)| mount != key));

@@ -215,6 +215,7 @@ impl<'a> Causes<'a> {
             resolved.iter().any(|it| {
                 it.charts().iter().any(|(_, chart)| path.starts_with(&chart.path))
                     || it.target.environment.config_file.as_ref() == Some(path)
+                    || it.target.environment.release.iter().any(|it| it.files.contains(path))
                     || it.layers.iter().any(|layer| {
                         new.sources().file(layer.file()).is_some_and(|file| file.path == **path)
                     })
@@ -226,7 +227,7 @@ impl<'a> Causes<'a> {
         let edits = [true, false].into_iter().map(undone).find(|edits| edits.len() <= MAX_TRIALS);
         let try_it = |(place, change): (Place, Change)| {
             let config = new.target.environment.config_file.as_ref();
-            let defines_targets = matches!(&change, Change::Edited(path, _) if config == Some(path) || path.ends_with(DEPLOY_YAML));
+            let defines_targets = matches!(&change, Change::Edited(path, _) if config == Some(path) || new.target.environment.release.is_some() || path.ends_with(DEPLOY_YAML));
             let snapshot =
                 Snapshot { sources: new.sources().updated([change]), ..new.snapshot.clone() };
             let address = new.target.instance().map(|instance| instance.address());
@@ -236,6 +237,7 @@ impl<'a> Causes<'a> {
                     &snapshot,
                     &manifest,
                     &new.target.environment.name,
+                    Some(&new.target.label),
                     address.as_deref(),
                 )
                 .ok()
@@ -268,7 +270,8 @@ fn definition(side: &Rendering) -> Span {
     let layer = side.target.environment.files.last().filter(|_| side.target.environment.is_guess);
     let file = side.sources().read(&layer.cloned().unwrap_or(side.target.chart.join("Chart.yaml")));
     let entry = side.target.instance().map(|instance| instance.entry.span);
-    entry.or(file.ok().map(|file| Span::start_of(file.id))).unwrap_or(Span::NONE)
+    let declaration = side.target.environment.declaration().map(|it| it.place);
+    entry.or(declaration).or(file.ok().map(|file| Span::start_of(file.id))).unwrap_or(Span::NONE)
 }
 
 /// The deepest keys at or below `key` that tell two values apart.

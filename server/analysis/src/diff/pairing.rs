@@ -38,9 +38,15 @@ pub fn targets<'t>(old: &'t [Target], new: &'t [Target]) -> Vec<Pair<&'t Target>
         old.iter().any(|b| a.chart == b.chart && a.environment.name == b.environment.name)
     });
     let exact = |it: &'t Target| {
-        (&it.chart, (!is_across).then(|| environment(it)), it.kind_name(), address(it))
+        (
+            &it.chart,
+            (!is_across).then(|| environment(it)),
+            it.kind_name(),
+            address(it),
+            it.environment.label(),
+        )
     };
-    let in_order = |it: &'t Target| (&it.chart, None, it.kind_name(), None);
+    let in_order = |it: &'t Target| (&it.chart, None, it.kind_name(), None, it.environment.label());
     let keys: [&dyn Fn(&'t Target) -> _; 2] = [&exact, &in_order];
     pairs(&Vec::from_iter(old), &Vec::from_iter(new), &keys[..1 + usize::from(is_across)])
 }

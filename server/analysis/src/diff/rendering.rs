@@ -135,6 +135,11 @@ pub fn is_quiet(pair: &[Option<Rendering>; 2], request: &Request) -> bool {
     let is_same = |a: &Rendered, b: &Rendered| {
         a.outputs.iter().map(|it| &it.text).eq(b.outputs.iter().map(|it| &it.text))
     };
+    if let (Ok(old), Ok(new)) = (&old.resolved, &new.resolved)
+        && let Some(absent) = old.absent.as_ref().zip(new.absent.as_ref())
+    {
+        return absent.0.help == absent.1.help && super::fields::is_same(&old.values, &new.values);
+    }
     old.errors().is_empty()
         && new.errors().is_empty()
         && is_same(&old.rendered, &new.rendered)

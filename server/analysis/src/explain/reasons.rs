@@ -1,5 +1,6 @@
 //! Puts into words the rules that decided a value.
 
+use chart::declared::Unknown;
 use chart::groups::{Module, Switch};
 use chart::{LayerKind, Resolved, Sources};
 use values::merge::{Outcome, Rule};
@@ -22,6 +23,15 @@ pub enum Phrase {
 impl Sentence {
     pub fn new(text: impl Into<String>) -> Sentence {
         Sentence::default().text(text)
+    }
+
+    /// What stands between backticks is code.
+    fn with_code(text: &str) -> Sentence {
+        let parts = text.split('`').enumerate();
+        parts.fold(
+            Sentence::default(),
+            |it, (at, part)| if at % 2 == 1 { it.code(part) } else { it.text(part) },
+        )
     }
 
     pub fn text(self, text: impl Into<String>) -> Sentence {
@@ -65,6 +75,7 @@ pub fn reasons(resolved: &Resolved, explanation: &Explanation) -> Vec<Sentence> 
         sentences.push(sentence.text(" is false, so its defaults do not apply."));
     }
     let decisive = explanation.decisive();
+    sentences.extend(doubts(resolved, explanation));
     for row in &explanation.rows {
         sentences.extend(match (row.outcome, row.rule) {
             (Outcome::Deletes, _) => deletion(row, explanation),
@@ -132,6 +143,27 @@ fn deletion(row: &Row, explanation: &Explanation) -> Option<Sentence> {
             .text(format!(" is replaced whole by {}.", row.node.described())),
         (None, None) => Sentence::new("A null removes the value below it."),
     })
+}
+
+/// An unknown layer below the winner still adds to a map.
+fn doubts(resolved: &Resolved, explanation: &Explanation) -> Vec<Sentence> {
+    let settled = explanation.decisive().filter(|row| !row.node.is_map());
+    let settled_at =
+        settled.and_then(|row| resolved.rank_of(row.node.origin.key)).unwrap_or(usize::MAX);
+    let doubt = |(rank, unknown): (usize, &Unknown)| {
+        // That a chart's defaults are missing is worth knowing even where they would lose.
+        let is_chart = resolved.absent.is_some() && rank + 1 == resolved.layers.len();
+        let verb = match rank < settled_at {
+            true => "This could be changed by",
+            false => is_chart.then_some("This leaves out")?,
+        };
+        let what = Sentence::with_code(&format!("{verb} {} (", unknown.what)).place(unknown.place);
+        let help = unknown.help.as_ref().map_or(").".into(), |help| format!("); {help}."));
+        unknown
+            .could_set(&explanation.key)
+            .then(|| Sentence([what.0, Sentence::with_code(&help).0].concat()))
+    };
+    resolved.unknowns().filter_map(doubt).collect()
 }
 
 /// Only orders that people do not expect, or cannot see from the table, are worth a sentence.

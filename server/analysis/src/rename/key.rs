@@ -78,6 +78,13 @@ impl Renaming<'_> {
             };
             return Err(Problem::at(Span::start_of(layer.file()), format!("`{old}` is a {what}")));
         }
+        let mut unknown = resolved.unknowns().map(|(_, unknown)| unknown);
+        if let Some(unknown) = unknown.find(|it| self.keys.iter().any(|key| it.could_set(key))) {
+            return Err(Problem::at(
+                unknown.place,
+                format!("`{old}` may also be in {}", unknown.what),
+            ));
+        }
         let mut renamed = subject.clone();
         *renamed.path.0.last_mut().expect("a key has a name") = Step::key(name);
         let taken = renamed
@@ -152,18 +159,18 @@ impl Renaming<'_> {
         let mut changes = Vec::new();
         for (path, node) in self.subject.written(self.resolved) {
             let span = node.origin.key;
-            let layer = self
+            let rank = self
                 .resolved
-                .layers
-                .iter()
-                .find(|layer| layer.file() == span.file)
-                .expect("the node is from a layer");
+                .rank_of(span)
+                .ok_or_else(|| Problem::at(span, "this key cannot be rewritten"))?;
+            let layer = &self.resolved.layers[rank];
+            let spells_a_path = layer.kind == LayerKind::Set || layer.is_assignment();
             if matches!(layer.kind, LayerKind::Instance | LayerKind::DeployEntry) {
                 return Err(Problem::at(span, format!("deploy.yaml gives `{path}` its name")));
             }
             if let Some(copy) = paths_of(&layer.values, span, &layer.mount)
                 .into_iter()
-                .find(|other| !self.is_subject(other) && layer.kind != LayerKind::Set)
+                .find(|other| !self.is_subject(other) && !spells_a_path)
             {
                 return Err(Problem::at(span, format!("an alias also makes this line `{copy}`")));
             }
@@ -171,13 +178,25 @@ impl Renaming<'_> {
             let inner = bare(self.sources, span);
             changes.push(match layer.kind {
                 // A key of `set` may spell several steps.
-                LayerKind::Set => {
+                _ if spells_a_path => {
                     let first = paths_of(&layer.values, span, &layer.mount)
                         .iter()
                         .map(|spelled| spelled.len())
                         .min()
                         .unwrap_or(path.len());
                     (self.part(inner, path.len() - first)?, self.name.into())
+                }
+                // A template may compute the key, and a folded or encoded string hides it.
+                _ if self.resolved.target.environment.release.is_some()
+                    && self
+                        .sources
+                        .file(span.file)
+                        .is_none_or(|file| path.last() != Some(&Step::key(file.slice(inner)))) =>
+                {
+                    return Err(Problem::at(
+                        span,
+                        format!("`{path}` is not spelled out here, so it cannot be rewritten"),
+                    ));
                 }
                 _ if inner != span => (inner, self.name.into()),
                 // Inside braces these would end a plain key.

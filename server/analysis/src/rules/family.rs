@@ -1,5 +1,6 @@
 //! What the rules look at together: the charts that share layers, in all their environments.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use chart::render::Rendered;
 use chart::workspace::has_release;
 use chart::{Environment, Resolved, Sources, Target, Workspace};
 use rayon::prelude::*;
-use values::Problem;
+use values::{Problem, Span};
 
 use crate::blame::Traced;
 use crate::flow::{Flow, flow};
@@ -45,21 +46,22 @@ pub struct Scope<'a> {
 impl<'a> Family<'a> {
     /// `chart`, and every chart that is tied to it by groups or by values files outside the charts.
     pub fn charts_with(sources: &Sources, workspace: &Workspace, chart: &Path) -> Vec<PathBuf> {
-        let shared = |chart: &Path| -> Vec<PathBuf> {
+        let shared = |chart: &Path| -> Vec<(Option<PathBuf>, Span)> {
             let environments = workspace.environments(sources, chart);
-            let layers = environments
-                .iter()
-                .flat_map(|environment| environment.groups.iter().chain(&environment.files));
-            layers.filter(|layer| !layer.starts_with(chart)).cloned().collect()
+            let layers = environments.iter().flat_map(|environment| environment.shared_layers());
+            let outside =
+                layers.filter(|(path, _)| path.is_none_or(|path| !path.starts_with(chart)));
+            outside.map(|(path, place)| (path.map(PathBuf::from), place)).collect()
         };
-        let (mut charts, mut layers) = (vec![chart.to_path_buf()], shared(chart));
-        let is_tied = |other: &Path, layers: &[PathBuf]| {
-            !layers.is_empty() && shared(other).iter().any(|layer| layers.contains(layer))
-        };
+        let (mut charts, mut layers) =
+            (vec![chart.to_path_buf()], HashSet::<_>::from_iter(shared(chart)));
+        let others = workspace.charts.iter().filter(|other| *other != chart && !layers.is_empty());
+        let mut others: Vec<_> = others.map(|other| (other, shared(other))).collect();
         while let Some(next) =
-            workspace.charts.iter().find(|other| !charts.contains(other) && is_tied(other, &layers))
+            others.iter().position(|(_, own)| own.iter().any(|it| layers.contains(it)))
         {
-            layers.extend(shared(next));
+            let (next, own) = others.swap_remove(next);
+            layers.extend(own);
             charts.push(next.clone());
         }
         charts.sort();
@@ -99,8 +101,19 @@ impl<'a> Family<'a> {
                     .chain(has_release.then(|| workspace.release(chart, environment))),
             );
         }
-        // A file in ci/ belongs to its one target, so nothing else needs that.
-        targets.retain(|target| !target.environment.is_ci || (scope.is_checked)(target));
+        // A file in ci/ belongs to its one target, and a declared release's layers mostly do.
+        let checked: Vec<_> = targets
+            .iter()
+            .filter(|it| (scope.is_checked)(it))
+            .map(|it| it.environment.clone())
+            .collect();
+        let layers: HashSet<_> = checked.iter().flat_map(|it| it.shared_layers()).collect();
+        targets.retain(|target| {
+            let environment = &target.environment;
+            let shares = || environment.shared_layers().iter().any(|it| layers.contains(it));
+            (scope.is_checked)(target)
+                || (!environment.is_ci && (environment.release.is_none() || shares()))
+        });
         let resolved: Vec<_> = targets.par_iter().map(|target| snapshot.resolve(target)).collect();
         let guesses = targets.iter().filter(|it| it.environment.is_guess && (scope.is_checked)(it));
         let with_guesses: Vec<PathBuf> = guesses.map(|target| target.chart.clone()).collect();

@@ -68,10 +68,10 @@ fn in_release(family: &Family, member: &Member) -> Vec<Finding> {
     }
     for file in &crd_files {
         for stored in cluster::stored(sources, file).iter().flatten() {
-            for fault in schemas.faults_in_head(&stored.node, minor) {
-                let node = stored.node.at(&fault.field).unwrap_or(&stored.node);
-                let problem = Problem::at(stored.in_file(node.origin.key), &fault.message);
-                found.push(finding(family, &stored.node, fault, problem));
+            for fault in schemas.faults_in_head(stored, minor) {
+                let node = stored.at(&fault.field).unwrap_or(stored);
+                let problem = Problem::at(node.origin.key, &fault.message);
+                found.push(finding(family, stored, fault, problem));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Whatever stops a target from loading or rendering.
 
+mod declared;
 mod required;
 mod table;
 #[cfg(test)]
@@ -17,7 +18,8 @@ use super::{Check, Family, Finding, Member, Rule, Severity};
 use crate::actions::dashed_key;
 use crate::edit::Edit;
 
-pub const CHECKS: &[Check] = &[Check { rules: table::ALL, run }];
+pub const CHECKS: &[Check] =
+    &[Check { rules: table::ALL, run }, Check { rules: declared::ALL, run: declared::run }];
 pub const FAILED_READS: &[&Rule] = &[&table::NIL_DEREFERENCE, &table::RENDER];
 pub const OF_OUTPUT: &[&Rule] = &[&table::INVALID_MANIFEST, &table::INVALID_INSTANCE_FILE];
 
@@ -41,6 +43,10 @@ fn by_kind(sources: &Sources, problem: Problem, otherwise: &'static Rule) -> Fin
         ProblemKind::SchemaViolation => &table::SCHEMA,
         ProblemKind::StalePackage => &table::STALE_PACKAGE,
         ProblemKind::HelmIgnore => &table::HELMIGNORE,
+        ProblemKind::IgnoredValues => &declared::IGNORED_VALUES,
+        ProblemKind::AbsentChart => &declared::ABSENT_CHART,
+        ProblemKind::BrokenDeclaration => &declared::BROKEN,
+        ProblemKind::UnreadDeclaration => &declared::UNREAD,
     };
     match fix(sources, &problem) {
         Some(edit) => rule.found(problem).fixed_by(format!("Write `{}`", edit.text), vec![edit]),

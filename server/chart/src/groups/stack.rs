@@ -135,7 +135,10 @@ fn read_modules(sources: &Sources, groups: &[PathBuf]) -> Result<Vec<(Text, Laye
             let values = sources.read(&path)?.values(READING)?;
             modules.push((
                 name.clone(),
-                Layer { kind: LayerKind::Module, values, mount: ValuePath::of_keys([name]) },
+                Layer {
+                    mount: ValuePath::of_keys([name]),
+                    ..Layer::new(LayerKind::Module, values)
+                },
             ));
         }
     }

@@ -19,12 +19,26 @@ pub fn render(
     observer: &mut Observer,
     rendered: &mut Rendered,
 ) -> Result<()> {
+    if let Some(absent) = &resolved.absent {
+        let what = if resolved.tree.chart.is_absent {
+            "its chart is"
+        } else {
+            "a dependency of its chart is"
+        };
+        let mut problem = Problem::at(
+            absent.place,
+            format!("the release cannot be rendered, because {what} not here"),
+        );
+        problem.help.clone_from(&absent.help);
+        return Err(problem.of_kind(values::ProblemKind::AbsentChart));
+    }
     let cluster = cluster(resolved, options)?;
+    let skips_schema = resolved.target.environment.declaration().is_some_and(|it| it.skips_schema);
     let mut findings = schema::Findings::default();
     let mut outcome = Ok(());
     // Compiling a schema takes about as long as the render, so it gets the other core.
     rayon::in_place_scope(|scope| {
-        if !options.skip_schema_validation
+        if !(options.skip_schema_validation || skips_schema)
             && resolved.tree.mounts().iter().any(|(_, tree)| tree.chart.schema.is_some())
         {
             scope.spawn(|_| findings = schema::check(sources, &resolved.tree, &resolved.values));

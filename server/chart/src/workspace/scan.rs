@@ -18,7 +18,7 @@ pub struct Found {
     pub deploy_files: Vec<PathBuf>,
     /// Folders named `default` with both `global.yaml` and `modules/`.
     pub default_groups: Vec<PathBuf>,
-    /// The YAML files outside charts.
+    /// The YAML and `.gotmpl` files outside charts.
     pub yaml_files: Vec<PathBuf>,
 }
 
@@ -93,10 +93,39 @@ fn visit(sources: &Sources, folder: &Path, ignores: &mut Vec<Gitignore>, found: 
     ignores.truncate(outer_ignores);
 }
 
+/// The files that may declare releases. They lie outside charts or at the top of one, or anywhere
+/// in a chart that is the whole workspace.
+pub fn for_deployment_tools(sources: &Sources, root: &Path, found: &Found) -> Vec<PathBuf> {
+    let mut inside = Found::default();
+    for chart in &found.charts {
+        for entry in sources.list(chart).unwrap_or_default().iter() {
+            let name = entry.name.to_string_lossy();
+            let is_helm_s = ["Chart", "values", "README", "templates", "charts", "crds", ".git"]
+                .iter()
+                .any(|start| name.starts_with(start));
+            match entry.kind {
+                _ if is_helm_s => {}
+                EntryKind::File if is_yaml(entry) => {
+                    inside.yaml_files.push(chart.join(&entry.name))
+                }
+                EntryKind::Folder if chart == root && !entry.is_link => {
+                    let ignore = read_ignore(sources, root, &root.join(".gitignore"));
+                    let folder = chart.join(&entry.name);
+                    if !ignore.iter().any(|it| it.matched(&folder, true).is_ignore()) {
+                        visit(sources, &folder, &mut Vec::from_iter(ignore), &mut inside);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    [&found.yaml_files[..], &inside.yaml_files].concat()
+}
+
 fn is_yaml(entry: &Entry) -> bool {
     Path::new(&entry.name)
         .extension()
-        .is_some_and(|extension| extension == "yaml" || extension == "yml")
+        .is_some_and(|extension| ["yaml", "yml", "gotmpl"].iter().any(|known| extension == *known))
 }
 
 /// Goes by the text, so that the answer holds while the file is half-typed.

@@ -27,7 +27,7 @@ use source::Source;
 
 use crate::{FileId, Node, Result};
 
-pub use documents::read_values;
+pub use documents::{read_documents, read_values};
 pub use emit::{write, write_pretty};
 
 /// The Go type that numbers get.

@@ -39,7 +39,7 @@ pub const IGNORED: Rule = Rule {
 };
 
 fn run(family: &Family) -> Vec<Finding> {
-    let is_a_file = |own: &OwnLayer| own.layer.kind != LayerKind::Set;
+    let is_a_file = |own: &OwnLayer| own.layer.kind != LayerKind::Set && !own.layer.is_embedded();
     let layers = own::layers_with_uses(family);
     let files = layers.iter().map(|uses| &uses[0]).filter(|own| is_a_file(own));
     let ignored = family.in_each(|member| {

@@ -95,9 +95,12 @@ fn deletion(own: &OwnLayer, key: &ValuePath, node: &Node) -> Option<Finding> {
 fn idle(family: &Family, uses: &[OwnLayer], key: &ValuePath, node: &Node) -> Option<Finding> {
     let own = &uses[0];
     let overrides =
-        matches!(own.layer.kind, LayerKind::Set | LayerKind::ValuesFile | LayerKind::ServiceFile);
+        matches!(own.layer.kind, LayerKind::Set | LayerKind::ValuesFile | LayerKind::ServiceFile)
+            || own.layer.is_embedded();
     let meets_something = |own: &OwnLayer| {
-        own.lower(key).next().is_some() || contenders(&own.member.resolved.values, key).len() > 1
+        own.member.resolved.unknowns().any(|(_, unknown)| unknown.could_set(key))
+            || own.lower(key).next().is_some()
+            || contenders(&own.member.resolved.values, key).len() > 1
     };
     if !node.is_null()
         || !overrides

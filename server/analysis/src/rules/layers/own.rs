@@ -26,7 +26,10 @@ pub fn layers<'a>(sources: &Sources, member: &'a Member) -> Vec<OwnLayer<'a>> {
     let own = |(rank, layer): (usize, &'a Layer)| {
         let is_given = matches!(
             layer.kind,
-            LayerKind::Instance | LayerKind::DeployEntry | LayerKind::SubchartDefault
+            LayerKind::Instance
+                | LayerKind::DeployEntry
+                | LayerKind::SubchartDefault
+                | LayerKind::Unknown
         );
         let file = sources.file(layer.file())?;
         (!is_given && file.storage == Storage::Disk).then(|| OwnLayer {
@@ -137,6 +140,10 @@ pub fn likely_spelling<T: AsRef<str>>(name: &str, keys: impl Iterator<Item = T>)
 /// Offers `meant` in place of the key's name.
 pub fn with_spelling(mut finding: Finding, file: &File, key: Span, meant: &str) -> Finding {
     finding.problem.help = Some(format!("did you mean `{meant}`?"));
+    // The span may hold a whole path, or all of a string of values.
+    if file.slice(key).iter().any(|byte| b".:[{= \n".contains(byte)) {
+        return finding;
+    }
     let written = show::as_yaml(&values::Text::from(meant).into());
     finding.fixed_by(format!("Change to `{meant}`"), replacing(file, key, written.trim_end()))
 }

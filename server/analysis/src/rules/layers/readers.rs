@@ -43,6 +43,7 @@ impl Readers {
     pub fn of(family: &Family, member: &Member) -> Readers {
         let (sources, resolved, flow) = (family.sources, &*member.resolved, family.flow(member));
         let mut top = Reads::default();
+        top.is_whole = resolved.tree.chart.is_absent;
         top.add_templates(&flow);
         for (mount, chart) in resolved.charts() {
             top.add_helm(resolved, &mount, chart);

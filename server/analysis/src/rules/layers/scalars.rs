@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use chart::{File, Layer};
-use values::{Content, Node, Problem, Step, Text, ValuePath};
+use values::formats::yaml;
+use values::{Content, FileId, Node, Problem, Step, Text, ValuePath};
 
 use super::own;
 use crate::rules::{Check, Family, Finding, Rule, Severity};
@@ -44,10 +45,19 @@ pub const NUMBER: Rule = Rule {
 };
 
 fn run(family: &Family) -> Vec<Finding> {
-    let in_layers = own::layers_with_uses(family).into_iter().flat_map(|uses| {
-        let own = &uses[0];
-        in_file(family, &own.file, &own.layer.values, &own.layer.mount, &own.member.resolved.layers)
-    });
+    let in_layers = own::layers_with_uses(family)
+        .into_iter()
+        .filter(|uses| !uses[0].layer.is_assignment())
+        .flat_map(|uses| {
+            let own = &uses[0];
+            in_file(
+                family,
+                &own.file,
+                &own.layer.values,
+                &own.layer.mount,
+                &own.member.resolved.layers,
+            )
+        });
     let instances = family.checked().filter_map(|member| member.resolved.target.instance());
     let deploys = show::distinct(instances.map(|instance| instance.entry.span.file));
     let in_deploys = deploys.into_iter().filter_map(|file| {
@@ -59,7 +69,9 @@ fn run(family: &Family) -> Vec<Finding> {
 
 pub fn is_converted_key(file: &File, name: &Text, node: &Node) -> bool {
     let written = file.slice(node.origin.key);
-    is_plain_word(written) && !written.eq_ignore_ascii_case(name)
+    let is_text =
+        || yaml::read(FileId::NONE, written, LENIENT).is_ok_and(|it| it.as_text().is_some());
+    is_plain_word(written) && !written.eq_ignore_ascii_case(name) && !is_text()
 }
 
 fn is_plain_word(written: &[u8]) -> bool {

@@ -30,6 +30,7 @@ pub fn finding(family: &Family, member: &Member, problem: &Problem) -> Finding {
         let other = &other.resolved.target;
         other.chart == target.chart
             && !other.environment.is_ci
+            && other.environment.is_for_the_release_of(&target.environment)
             && target.environment.name != Environment::DEFAULT
     });
     if let Some(span) = others.into_iter().find_map(setting) {

@@ -29,6 +29,21 @@ pub fn read_values(file: FileId, text: &[u8], reading: Reading) -> Result<Node> 
     Ok(values.unwrap_or_else(|| Node::empty_map(Origin::at(Span::start_of(file)))))
 }
 
+/// Each document of a file of manifests that is not empty. One that does not parse spares the others.
+pub fn read_documents(file: FileId, text: &[u8], reading: Reading) -> Vec<Result<Node>> {
+    let separators = text.find_iter("\n---").map(|at| at + 1);
+    let bounds: Vec<usize> = [0].into_iter().chain(separators).chain([text.len()]).collect();
+    let read = |bounds: &[usize]| {
+        let source = Source::new(file, &text[bounds[0]..bounds[1]], bounds[0]);
+        Ok(compose::document(source, reading, Keep::All)?)
+    };
+    bounds
+        .windows(2)
+        .map(read)
+        .filter(|document| !document.as_ref().is_ok_and(Node::is_null))
+        .collect()
+}
+
 fn read_map(source: Source, reading: Reading) -> Result<Option<Node>> {
     let root = compose::document(source, reading, Keep::All)?;
     match root.content {
