@@ -100,7 +100,7 @@ export class Highlights extends Owner {
 
   private async inSources({ document, selection }: vscode.TextEditor): Promise<Match[]> {
     const found = await this.links.causes(document, selection.active);
-    const places = [found?.source, found?.definition[0]].flatMap((it) =>
+    const places = [found?.source, found?.definition[0], ...(found?.via ?? [])].flatMap((it) =>
       it ? [toLocation(it)] : [],
     );
     return vscode.window.visibleTextEditors.flatMap((editor) => {

@@ -30,6 +30,7 @@ export interface Page {
 export interface PageSource {
   markdown: string;
   source: Location | null;
+  via: Location[];
   definition: Location[];
 }
 
@@ -54,11 +55,13 @@ export interface Target {
   address: string | null;
   /** The URI of its `Chart.yaml`. */
   chart: string;
+  source: string;
 }
 
 export interface LayersParams {
   chart: string;
   environment: string;
+  label: string;
   address: string | null;
 }
 

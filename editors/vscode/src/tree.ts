@@ -115,23 +115,20 @@ export class Tree extends Owner implements vscode.TreeDataProvider<Node> {
     };
   }
 
-  private targetNode({ name: environment, targets }: Environment, target: Target): Node {
+  private targetNode({ name: environment }: Environment, target: Target): Node {
     const { label, kind, address, chart } = target;
-    const source = vscode.Uri.parse(chart);
-    // `Chart.yaml` shows an instance where there is one, so it cannot stand for that chart's release.
-    const hasPages =
-      address !== null || !targets.some((it) => it.chart === chart && it.address !== null);
+    const source = vscode.Uri.parse(target.source);
     return {
-      id: JSON.stringify([environment, chart, address]),
+      id: JSON.stringify([environment, chart, label, address]),
       label,
       description: address ?? kind,
       tooltip: `${label} ${address ?? kind}, from ${vscode.workspace.asRelativePath(source)}`,
       iconPath: new vscode.ThemeIcon(kind === 'release' ? 'package' : 'server-process'),
       collapsibleState: Collapsed,
-      contextValue: hasPages ? 'target' : undefined,
+      contextValue: 'target',
       choice: { environment, instance: address ?? undefined },
       source,
-      children: () => this.layerNodes({ chart, environment, address }),
+      children: () => this.layerNodes({ chart, environment, label, address }),
     };
   }
 }

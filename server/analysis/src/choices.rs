@@ -1,12 +1,13 @@
 //! The environments and instances that an editor can offer for a file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use chart::render::is_partial;
 use chart::{Environment, Target};
 use values::Result;
 
 use crate::preview::target_for;
-use crate::usage::Use;
+use crate::usage::{self, Use};
 use crate::{Snapshot, show};
 
 pub struct Choices {
@@ -76,4 +77,19 @@ pub fn target_named(
         }
     }
     Err(format!("{} has no such target in `{environment}`", sources.display(chart)).into())
+}
+
+/// A file whose pages are those of `target`, once its environment and instance are selected.
+pub fn file_that_shows(snapshot: &Snapshot, target: &Target) -> PathBuf {
+    let sources = &snapshot.sources;
+    let declaring = target.environment.declaration().and_then(|it| sources.file(it.place.file));
+    // `Chart.yaml` shows an instance where there is one, and a helper's page has the whole release.
+    let template = || {
+        let chart = usage::load(sources, &target.chart).ok()?;
+        Some(chart.templates.iter().min_by_key(|it| !is_partial(&it.name))?.path().into())
+    };
+    let has_instances = target.instance().is_none() && !target.environment.groups.is_empty();
+    let other =
+        declaring.map(|file| file.path.clone()).or_else(|| has_instances.then(template).flatten());
+    other.unwrap_or_else(|| target.chart.join("Chart.yaml"))
 }

@@ -8,9 +8,6 @@ use values::cause::Link;
 use values::formats::yaml;
 use values::{Cause, Draft, Result, Span, Value, ValuePath};
 
-/// Origins line up, unless a line is longer than this.
-const COMMENT_COLUMN: usize = 48;
-
 pub struct ValuesLine {
     /// Without its line end.
     pub text: String,
@@ -18,12 +15,6 @@ pub struct ValuesLine {
     pub key: Option<ValuePath>,
     /// Where the value is set, on the one line of each that can take a comment.
     pub origin: Option<Span>,
-}
-
-impl ValuesLine {
-    pub fn with_comment(&self, comment: &str) -> String {
-        format!("{:COMMENT_COLUMN$} {comment}", self.text)
-    }
 }
 
 /// Keys and origins are only found if `is_traced`.

@@ -70,7 +70,7 @@ fn value_of(snapshot: &Snapshot, setting: &Setting, read: &Read) -> Option<Strin
             format!("= {}…", value.chars().take(MAX_VALUE_LENGTH).collect::<String>())
         }
         [Some(value)] => format!("= {value}"),
-        several => format!("{} values", several.len()),
+        several => format!("= {} values", several.len()),
     })
 }
 

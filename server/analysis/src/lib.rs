@@ -49,7 +49,7 @@ mod tokens;
 pub mod usage;
 
 pub use actions::{Action, actions};
-pub use choices::{Choices, choices, environments, target_named};
+pub use choices::{Choices, choices, environments, file_that_shows, target_named};
 pub use completion::{Completion, CompletionKind, completions};
 pub use definition::{definition, winner};
 pub use diagnostics::{

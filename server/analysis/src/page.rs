@@ -45,6 +45,8 @@ pub struct PageSource {
     pub markdown: String,
     /// What wrote the place.
     pub source: Option<Span>,
+    /// The calls that led there, innermost first.
+    pub via: Vec<Span>,
     /// Where a jump lands.
     pub definition: Vec<Span>,
 }
@@ -63,7 +65,7 @@ impl Page {
         for output in &outputs {
             if outputs.len() > 1 {
                 let gap = if text.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
-                text.extend(format!("{gap}---\n# {shown}: {}\n", output.path).bytes());
+                text.extend(format!("{gap}---\n# {}\n", output.path).bytes());
             }
             places.push((output.path.clone(), text.len()..text.len() + output.text.len()));
             text.extend_from_slice(&output.text);
@@ -158,7 +160,7 @@ impl Address {
         let line = |line: crate::ValuesLine| match line.origin {
             Some(origin) => {
                 let place = show::short_place(&self.snapshot.sources, origin);
-                line.with_comment(&format!("# {}\n", place.replace(char::is_control, " ")))
+                format!("{}  # {}\n", line.text, place.replace(char::is_control, " "))
             }
             None => line.text + "\n",
         };
@@ -180,7 +182,12 @@ impl Address {
             let key = all.get(lines.number_of(offset))?.key.as_ref()?;
             let source = winner(&resolved, key);
             let markdown = hover::of_value(snapshot, &self.source, &resolved, key)?;
-            return Some(PageSource { markdown, source, definition: Vec::from_iter(source) });
+            return Some(PageSource {
+                markdown,
+                source,
+                via: Vec::new(),
+                definition: Vec::from_iter(source),
+            });
         }
         let (path, place) = page.outputs.iter().find(|(_, place)| place.contains(&offset))?;
         let blame = blame::blame(snapshot, &self.source, Some(path), |_| offset - place.start)?;
@@ -188,6 +195,7 @@ impl Address {
             markdown: hover::of_output(&snapshot.sources, &blame),
             source: Some(blame.writer),
             definition: blame.destinations(),
+            via: blame.via,
         })
     }
 

@@ -37,7 +37,7 @@ pub fn references(snapshot: &Snapshot, path: &Path, offset: usize) -> Vec<Refere
         Symbol::Define(name, _) => of_define(sources, reader, &name.text),
         _ => subjects.iter().flat_map(|subject| of_key(sources, reader, subject)).collect(),
     };
-    let found = closure(snapshot, path, |readers| {
+    let found = closure(snapshot, (path, offset), |readers| {
         let found = show::distinct(readers.iter().flatten().flat_map(find));
         let spans = found.iter().map(|reference| reference.span).collect();
         Ok((found, spans))

@@ -64,7 +64,7 @@ pub fn rename(snapshot: &Snapshot, path: &Path, offset: usize, name: &str) -> Re
         return edits(sources, variable(read, places, name)?);
     }
     let subjects = Subject::at(snapshot, &symbol);
-    let (changes, uses) = closure(snapshot, path, |readers| {
+    let (changes, uses) = closure(snapshot, (path, offset), |readers| {
         let readers: Vec<&Reader> = readers
             .iter()
             .map(|reader| reader.as_ref().map_err(Problem::clone))

@@ -130,6 +130,19 @@ pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item =
 
 /// A problem as plain lines, for where there is no room for snippets.
 pub fn problem(sources: &Sources, problem: &values::Problem) -> String {
+    problem_lines(sources, problem, place)
+}
+
+/// For a narrow pane.
+pub fn short_problem(sources: &Sources, problem: &values::Problem) -> String {
+    problem_lines(sources, problem, short_place)
+}
+
+fn problem_lines(
+    sources: &Sources,
+    problem: &values::Problem,
+    place: fn(&Sources, Span) -> String,
+) -> String {
     let at = |span: Option<Span>, message: &str| {
         span.map_or(message.into(), |span| format!("{}: {message}", place(sources, span)))
     };

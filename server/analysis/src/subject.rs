@@ -1,7 +1,8 @@
 //! A key as the same thing in every target: under each alias of its chart, in each subchart's copy
 //! of a global, and in every chart that shares a layer.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use chart::{Resolved, Target};
@@ -11,7 +12,7 @@ use values::{Node, Result, Span, Step, ValuePath};
 use crate::flow::{Flow, fits, flow};
 use crate::symbol::{Symbol, TemplateRead};
 use crate::usage::Use;
-use crate::{Snapshot, show};
+use crate::{Snapshot, embedded, show};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Subject {
@@ -116,8 +117,10 @@ pub fn readers(snapshot: &Snapshot, uses: &[Use]) -> Vec<Result<Reader>> {
             Ok(Reader { resolved: snapshot.resolve(&target)?, flow: flow(snapshot, &target)? })
         })
     };
-    let targets: Vec<_> =
-        uses.iter().flat_map(|chosen| chosen.everywhere(&snapshot.sources)).collect();
+    let targets: Vec<_> = show::group_by(uses, |it| &it.chart)
+        .iter()
+        .flat_map(|same| same[0].everywhere(&snapshot.sources))
+        .collect();
     targets.into_par_iter().map(read).collect()
 }
 
@@ -125,26 +128,38 @@ pub fn readers(snapshot: &Snapshot, uses: &[Use]) -> Vec<Result<Reader>> {
 /// until no more come.
 pub fn closure<T>(
     snapshot: &Snapshot,
-    path: &Path,
+    (path, offset): (&Path, usize),
     mut places: impl FnMut(&[Result<Reader>]) -> Result<(T, Vec<Span>)>,
 ) -> Result<(T, Vec<Use>)> {
-    let mut uses = snapshot.uses(path)?;
-    let mut asked: Vec<PathBuf> = vec![path.into()];
+    // Values inside a deployment tool's file belong to their own release, not to all in that file.
+    let uses_at = |path: &Path, offset| match embedded::layers(snapshot, path, Some(offset)) {
+        layers if layers.is_empty() => snapshot.uses(path),
+        layers => Ok(layers.into_iter().map(|(_, home)| home.chosen).collect()),
+    };
+    let mut uses = uses_at(path, offset)?;
+    let mut asked = HashSet::new();
     loop {
-        let (found, spans) = places(&readers(snapshot, &uses))?;
+        let readers = readers(snapshot, &uses);
+        let (found, spans) = places(&readers)?;
         let known = uses.len();
-        for file in show::distinct(spans.iter().map(|span| span.file))
-            .into_iter()
-            .filter_map(|id| snapshot.sources.file(id))
-        {
-            if !asked.contains(&file.path) && snapshot.sources.is_file(&file.path) {
-                let more: Vec<Use> = snapshot
-                    .uses(&file.path)?
-                    .into_iter()
-                    .filter(|other| uses.iter().all(|chosen| chosen.chart != other.chart))
-                    .collect();
-                uses.extend(more);
-                asked.push(file.path.clone());
+        let layers = readers.iter().flatten().flat_map(|reader| &reader.resolved.layers);
+        let declaring: HashSet<_> =
+            layers.filter(|it| it.is_embedded()).map(|it| it.file()).collect();
+        for span in spans {
+            let is_new =
+                asked.insert((span.file, declaring.contains(&span.file).then_some(span.start)));
+            let file = snapshot
+                .sources
+                .file(span.file)
+                .filter(|file| is_new && snapshot.sources.is_file(&file.path));
+            for other in file
+                .map(|file| uses_at(&file.path, span.start as usize))
+                .transpose()?
+                .unwrap_or_default()
+            {
+                if uses.iter().all(|chosen| chosen.chart != other.chart) {
+                    uses.push(other);
+                }
             }
         }
         if uses.len() == known {

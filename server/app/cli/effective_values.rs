@@ -10,6 +10,9 @@ use super::arguments::{Format, Values};
 use super::selection::{Reach, Selection};
 use super::{Outcome, report, terminal};
 
+/// Origins line up, unless a line is longer than this.
+const COMMENT_COLUMN: usize = 48;
+
 #[derive(Serialize)]
 struct Item {
     target: String,
@@ -78,7 +81,11 @@ fn document(sources: &Sources, resolved: &Resolved, blame: bool) -> values::Resu
     let line = |line: ValuesLine| match line.origin {
         Some(origin) => {
             let comment = format!("# {}", show::place(sources, origin));
-            line.with_comment(&terminal::styled(&comment, terminal::Style::Faint)) + "\n"
+            format!(
+                "{:COMMENT_COLUMN$} {}\n",
+                line.text,
+                terminal::styled(&comment, terminal::Style::Faint)
+            )
         }
         None => line.text + "\n",
     };

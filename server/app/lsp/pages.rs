@@ -57,6 +57,7 @@ pub struct Page {
 pub struct Source {
     markdown: String,
     source: Option<Location>,
+    via: Vec<Location>,
     definition: Vec<Location>,
 }
 
@@ -82,7 +83,7 @@ impl Server {
         let last_good = self.last_good.clone();
         self.ask(move |view| {
             let page = params.address(view)?.page(&last_good);
-            let describe = |problem| show::problem(&view.snapshot.sources, problem);
+            let describe = |problem| show::short_problem(&view.snapshot.sources, problem);
             Ok(Page {
                 target: page.target.as_ref().map(chart::Target::name),
                 name: page.name.clone(),
@@ -105,6 +106,7 @@ impl Server {
             Ok(found.map(|found| Source {
                 markdown: found.markdown,
                 source: found.source.and_then(location),
+                via: found.via.into_iter().filter_map(location).collect(),
                 definition: found.definition.into_iter().filter_map(location).collect(),
             }))
         })

@@ -5,6 +5,7 @@ use tower_lsp_server::gen_lsp_types::{Location, Uri};
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use super::server::Server;
+use super::state::View;
 use super::{from_lsp, to_lsp};
 
 #[derive(Serialize)]
@@ -21,6 +22,7 @@ struct Target {
     kind: &'static str,
     address: Option<String>,
     chart: Option<Uri>,
+    source: Option<Uri>,
 }
 
 #[derive(Deserialize)]
@@ -41,19 +43,23 @@ pub struct Layer {
 
 impl Server {
     pub async fn environments(&self, _: serde_json::Value) -> Result<Vec<Environment>> {
-        let target = |target: &chart::Target| Target {
+        let target = |view: &View, target: &chart::Target| Target {
+            source: to_lsp::uri(&analysis::file_that_shows(&view.snapshot, target)),
             label: target.label.clone(),
             kind: target.kind_name(),
             address: target.instance().map(|instance| instance.address()),
             chart: to_lsp::uri(&target.chart.join("Chart.yaml")),
         };
-        let environment = move |targets: Vec<chart::Target>| Environment {
+        let environment = move |view: &View, targets: Vec<chart::Target>| Environment {
             name: targets[0].environment.name.clone(),
             is_ci: targets.iter().all(|target| target.environment.is_ci),
-            targets: targets.iter().map(target).collect(),
+            targets: targets.iter().map(|it| target(view, it)).collect(),
         };
         self.ask(move |view| {
-            analysis::environments(&view.snapshot).into_iter().map(environment).collect()
+            analysis::environments(&view.snapshot)
+                .into_iter()
+                .map(|it| environment(view, it))
+                .collect()
         })
         .await
     }

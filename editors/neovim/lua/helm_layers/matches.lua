@@ -92,6 +92,7 @@ local function show_source(page)
     end
     clear_all()
     local locations = found and vim.list_extend({ found.source }, found.definition, 1, 1) or {}
+    vim.list_extend(locations, found and found.via or {})
     for _, buf in ipairs(vim.fn.tabpagebuflist()) do
       for _, location in ipairs(locations) do
         if api.nvim_buf_get_name(buf) == vim.uri_to_fname(location.uri) then

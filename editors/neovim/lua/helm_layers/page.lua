@@ -23,6 +23,7 @@ local namespace = api.nvim_create_namespace('helm_layers.stale')
 ---@class helm_layers.Source
 ---@field markdown string
 ---@field source? lsp.Location
+---@field via lsp.Location[]
 ---@field definition lsp.Location[]
 
 ---@class helm_layers.Part
