@@ -7,6 +7,7 @@ mod commands;
 mod editor;
 mod inputs;
 mod releases;
+mod owners;
 #[path = "../../tests/support/scratch.rs"]
 mod scratch;
 mod tracing;
@@ -51,6 +52,7 @@ fn main() {
     for input in inputs::all(&options) {
         commands::time(&options, &input);
         releases::time(&options, &input);
+        owners::time(&options, &input);
         editor::time(&options, &input);
         tracing::time(&options, &input);
     }

@@ -9,6 +9,7 @@ mod effective_values;
 mod explain;
 mod gutter;
 mod images;
+mod owners;
 mod plugin;
 mod preview;
 mod report;
@@ -79,6 +80,7 @@ fn execute(command: Command) -> ExitCode {
         Command::Images(arguments) => images::run(&sources, &arguments),
         Command::Check(arguments) => check::run(&sources, &arguments),
         Command::Diff(arguments) => diff::run(&sources, &arguments),
+        Command::Owners(arguments) => owners::run(&sources, &arguments),
         Command::MergeValues(arguments) => atdtool::merge_values(&sources, &arguments),
         Command::Template(arguments) => atdtool::template(&sources, &arguments),
         Command::Completions { shell } => completions::script(shell),

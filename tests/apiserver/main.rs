@@ -1,6 +1,6 @@
 //! `check` and a real API server must both give each fixture the verdict that is written above it.
 //!
-//!     KUBE_BIN=folder cargo test --test apiserver -- --include-ignored
+//!     KUBE_BIN=folder HELM4=helm cargo test --test apiserver -- --include-ignored
 //!
 //! The folder holds `etcd`, `kube-apiserver` and `kubectl`; the test starts servers of its own.
 //! Each document in `fixtures/*.yaml` opens with `# valid: why`, or with `# rule-name: why` for the
@@ -8,6 +8,7 @@
 
 #![cfg(unix)]
 
+mod owners;
 #[allow(dead_code)]
 #[path = "../support/scratch.rs"]
 mod scratch;
@@ -67,6 +68,18 @@ fn chart() -> (Scratch, Vec<Fixture>) {
     (scratch, fixtures)
 }
 
+fn path_with_tools() -> String {
+    let tools = env::var("KUBE_BIN").expect("KUBE_BIN names the folder that holds kube-apiserver");
+    format!("{tools}:{}", env::var("PATH").unwrap())
+}
+
+/// Runs the script beside a server of its own.
+fn with_apiserver(script: &str) -> Command {
+    let mut command = Command::new(Path::new(ROOT).join("server/kube/schema/with-apiserver"));
+    command.args(["bash", "-c", script]).env("PATH", path_with_tools());
+    command
+}
+
 fn assert_all_agree(fixtures: &[Fixture], objection: impl Fn(&Fixture) -> Option<String>) {
     let describe = |fixture: &Fixture| {
         objection(fixture).map(|text| format!("{} ({}): {text}", fixture.file, fixture.heading))
@@ -97,12 +110,7 @@ fn check_gives_each_fixture_its_verdict() {
 #[ignore = "needs KUBE_BIN"]
 fn the_api_server_gives_each_fixture_its_verdict() {
     let (scratch, fixtures) = chart();
-    let tools = env::var("KUBE_BIN").expect("KUBE_BIN names the folder that holds kube-apiserver");
-    let status = Command::new(Path::new(ROOT).join("server/kube/schema/with-apiserver"))
-        .args(["bash", "-c", JUDGE])
-        .env("PATH", format!("{tools}:{}", env::var("PATH").unwrap()))
-        .current_dir(&scratch.root)
-        .status();
+    let status = with_apiserver(JUDGE).current_dir(&scratch.root).status();
     assert!(status.unwrap().success());
     assert_all_agree(&fixtures, |fixture| {
         let error = fs::read_to_string(scratch.path(&format!("{}.error", fixture.file))).ok();

@@ -6,6 +6,7 @@ mod discovery;
 mod explaining;
 mod imaging;
 mod manual;
+mod owning;
 mod previewing;
 mod rules;
 mod scenarios;

@@ -69,6 +69,8 @@ pub(crate) fn concerning<'a>(
 /// The causes of one line of output.
 pub struct LineBlame {
     pub resolved: Arc<Resolved>,
+    /// The position of the output, and the offset in it that was asked about.
+    pub place: (usize, usize),
     /// What wrote the very byte that was asked about, and the calls that led there.
     pub writer: Span,
     pub via: Vec<Span>,
@@ -109,6 +111,7 @@ pub fn blame(
     );
     Some(LineBlame {
         resolved: snapshot.resolve(&target).ok()?,
+        place: (position, offset),
         writer: here.map_or(writer, |segment| {
             segment.writer_of(segment.range.start.max(line.start)..segment.range.end.min(line.end))
         }),

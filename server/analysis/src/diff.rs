@@ -2,10 +2,10 @@
 
 mod causes;
 mod differences;
-mod fields;
-mod masking;
+pub(crate) mod fields;
+pub(crate) mod masking;
 mod pairing;
-mod rendering;
+pub(crate) mod rendering;
 
 use std::path::PathBuf;
 

@@ -28,6 +28,7 @@ pub mod manifests;
 mod mend;
 mod nodes;
 mod outline;
+pub mod owners;
 pub mod page;
 mod preview;
 mod references;

@@ -192,7 +192,7 @@ impl Address {
         let (path, place) = page.outputs.iter().find(|(_, place)| place.contains(&offset))?;
         let blame = blame::blame(snapshot, &self.source, Some(path), |_| offset - place.start)?;
         Some(PageSource {
-            markdown: hover::of_output(&snapshot.sources, &blame),
+            markdown: hover::of_output(snapshot, &blame),
             source: Some(blame.writer),
             definition: blame.destinations(),
             via: blame.via,

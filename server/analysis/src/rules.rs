@@ -5,6 +5,7 @@ mod family;
 mod groups;
 mod kubernetes;
 mod layers;
+mod ownership;
 mod templates;
 #[cfg(test)]
 mod testing;
@@ -20,12 +21,13 @@ use values::Problem;
 use crate::edit::Edit;
 
 /// The manual's sections, each with its checks.
-pub const AREAS: [(&str, &[Check]); 6] = [
+pub const AREAS: [(&str, &[Check]); 7] = [
     ("Templates", templates::CHECKS),
     ("Values", layers::CHECKS),
     ("Groups", groups::CHECKS),
     ("Kubernetes", kubernetes::CHECKS),
     ("Tolerations", tolerations::CHECKS),
+    ("Field owners", ownership::CHECKS),
     ("Configuration", configuration::CHECKS),
 ];
 

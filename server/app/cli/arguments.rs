@@ -33,6 +33,8 @@ pub enum Command {
     Check(Check),
     /// Show what a change does to every target, and why
     Diff(Diff),
+    /// Show which fields of live objects stay, go or conflict in the next upgrade
+    Owners(Owners),
     /// Write a chart's values merged with groups, as atdtool does
     MergeValues(MergeValues),
     /// Write the files of every instance in deploy.yaml, as atdtool does
@@ -230,6 +232,10 @@ pub struct HelmFlags {
     /// Print the manifests even if they are not valid YAML
     #[arg(long)]
     pub debug: bool,
+    /// Whether the upgrade uses server-side apply [default: as the last one did]
+    #[arg(long, hide = true, value_name = "BOOL", value_parser = boolean)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub server_side: Option<bool>,
 }
 
 impl HelmFlags {
@@ -272,6 +278,19 @@ fn not_an_assignment(text: &str) -> Result<String, String> {
         true => Err(format!("here -s is --show-only; to set a value, write `--set {text}`")),
         false => Ok(text.into()),
     }
+}
+
+#[derive(Args)]
+#[command(mut_arg("server_side", |flag| flag.hide(false)))]
+pub struct Owners {
+    /// Saved output of `kubectl get … -o yaml --show-managed-fields`; `-` is standard input
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    pub live: Option<PathBuf>,
+    /// The manager that applies the manifests [default: helm]
+    #[arg(long, value_name = "NAME")]
+    pub field_manager: Option<String>,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(Args)]

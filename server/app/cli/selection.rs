@@ -337,7 +337,7 @@ fn options(sources: &Sources, flags: &Shared) -> Outcome<Options> {
 }
 
 /// Read once, since `--watch` asks again.
-fn standard_input() -> values::Result<values::Text> {
+pub fn standard_input() -> values::Result<values::Text> {
     static INPUT: std::sync::LazyLock<values::Result<values::Text>> =
         std::sync::LazyLock::new(|| {
             let mut bytes = Vec::new();

@@ -91,7 +91,7 @@ impl Server {
                 values: blame.values.iter().map(key).collect(),
                 conditions: blame.conditions.iter().map(key).collect(),
                 definition: locations(&blame.destinations()),
-                markdown: analysis::hover_of_output(&view.snapshot.sources, &blame),
+                markdown: analysis::hover_of_output(&view.snapshot, &blame),
             })
         })
         .await

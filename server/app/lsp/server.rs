@@ -217,7 +217,7 @@ impl LanguageServer for Server {
         self.ask(move |view| {
             if let Some(blame) = blame::in_preview_file(view, &params.text_document_position_params)
             {
-                let markdown = analysis::hover_of_output(&view.snapshot.sources, &blame);
+                let markdown = analysis::hover_of_output(&view.snapshot, &blame);
                 return Some(to_lsp::hover(view, analysis::Hover { span: None, markdown }));
             }
             let (path, offset) = from_lsp::offset(view, &params.text_document_position_params)?;

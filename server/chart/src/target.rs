@@ -32,6 +32,10 @@ pub struct Environment {
     pub crds: Vec<PathBuf>,
     /// Saved output of `kubectl get nodes -o yaml`.
     pub nodes: Option<PathBuf>,
+    /// Saved output of `kubectl get --show-managed-fields`, and where the configuration names it.
+    pub live: Option<(PathBuf, Span)>,
+    /// Who applies the manifests, if not Helm.
+    pub field_manager: Option<String>,
     /// The Helm that the configuration names.
     pub helm: Option<&'static Dialect>,
     /// The configuration file that has a say in it, whether or not that exists.

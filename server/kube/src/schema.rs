@@ -14,7 +14,7 @@ const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 pub struct Schema<'a> {
     openapi: &'a OpenApi,
     /// As its parent has it, which may be only a description and a reference.
-    written: &'a Node,
+    pub(crate) written: &'a Node,
     pub(crate) node: &'a Node,
     /// The definition that it refers to, as in `io.k8s.api.core.v1.Toleration`; else empty.
     pub definition: &'a str,

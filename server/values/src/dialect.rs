@@ -44,6 +44,8 @@ pub struct Dialect {
     pub trims_documents: bool,
     /// Kinds that install after all the others that Helm knows, in this order.
     pub last_kinds: &'static [&'static str],
+    /// A new release is installed with server-side apply; otherwise with client-side patches.
+    pub applies_server_side: bool,
 }
 
 /// What `.Capabilities` holds when there is no cluster to ask.
@@ -94,6 +96,7 @@ impl Dialect {
         },
         trims_documents: false,
         last_kinds: &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"],
+        applies_server_side: true,
     };
 
     pub const HELM_3: &Dialect = &Dialect {
@@ -125,6 +128,7 @@ impl Dialect {
         },
         trims_documents: true,
         last_kinds: &[],
+        applies_server_side: false,
     };
 
     /// atdtool embeds Helm 3.15. Its instances get every function all the same.

@@ -81,7 +81,7 @@ impl Mask {
     }
 }
 
-fn in_family<T>(renderings: &[&Rendering], work: impl FnOnce(&Family) -> T) -> Option<T> {
+pub fn in_family<T>(renderings: &[&Rendering], work: impl FnOnce(&Family) -> T) -> Option<T> {
     let Rendering { snapshot, target, .. } = renderings.first()?;
     let workspace = snapshot.workspaces(&target.chart).ok()?.into_iter().next()?;
     let own = workspace.environments(&snapshot.sources, &target.chart);

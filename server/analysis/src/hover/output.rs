@@ -1,13 +1,13 @@
-//! The hover of a line of a preview: its blame.
+//! The hover of a line of a preview: its blame, and who owns the field in the cluster.
 
 use bstr::ByteSlice;
-use chart::Sources;
 
 use super::{key, markdown};
 use crate::blame::LineBlame;
-use crate::show;
+use crate::{Snapshot, owners, show};
 
-pub fn of_output(sources: &Sources, blame: &LineBlame) -> String {
+pub fn of_output(snapshot: &Snapshot, blame: &LineBlame) -> String {
+    let sources = &snapshot.sources;
     let place = |span| markdown::text(&show::short_place(sources, span));
     let mut blocks = vec![format!(
         "Written by **{}** · {}",
@@ -29,5 +29,17 @@ pub fn of_output(sources: &Sources, blame: &LineBlame) -> String {
             (!keys.is_empty()).then(|| key::table_of(sources, &blame.resolved, title, keys)),
         );
     }
+    blocks.extend(ownership(snapshot, blame));
     blocks.join("\n\n")
+}
+
+fn ownership(snapshot: &Snapshot, blame: &LineBlame) -> Option<String> {
+    let (output, offset) = blame.place;
+    let (managers, conflicts) = owners::at(snapshot, &blame.resolved.target, output, offset)
+        .filter(|(managers, _)| !managers.is_empty())?;
+    let names = managers
+        .iter()
+        .map(|it| format!("{} by {}", markdown::code(&it.to_string()), it.operation()));
+    let warning = if conflicts { " **The next upgrade conflicts here.**" } else { "" };
+    Some(format!("Owners in the cluster: {}.{warning}", show::list(names, 6)))
 }

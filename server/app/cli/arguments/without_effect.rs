@@ -16,7 +16,7 @@ const SWITCHES: &[&str] = &[
     "atomic", "create-namespace", "devel", "disable-openapi-validation", "force", "force-conflicts",
     "force-replace", "hide-notes", "insecure-skip-tls-verify", "kube-insecure-skip-tls-verify",
     "pass-credentials", "plain-http", "render-subchart-notes", "replace", "rollback-on-failure",
-    "server-side", "skip-crds", "take-ownership", "wait-for-jobs",
+    "skip-crds", "take-ownership", "wait-for-jobs",
 ];
 
 #[rustfmt::skip]

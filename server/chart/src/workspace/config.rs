@@ -16,8 +16,17 @@ pub const SCHEMA: &str = include_str!("../../../../docs/helm-layers.schema.json"
 const TOP_KEYS: [&str; 4] = ["charts", "environments", "helmVersion", "rules"];
 const ENVIRONMENT_KEYS: [&str; 4] = ["charts", "groups", "files", "set"];
 /// These may stand at the top, for every environment, and in one.
-const CLUSTER_KEYS: [&str; 7] =
-    ["releaseName", "namespace", "kubeVersion", "apiVersions", "openapi", "crds", "nodes"];
+const CLUSTER_KEYS: [&str; 9] = [
+    "releaseName",
+    "namespace",
+    "kubeVersion",
+    "apiVersions",
+    "openapi",
+    "crds",
+    "nodes",
+    "live",
+    "fieldManager",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -99,6 +108,8 @@ impl Config {
             openapi: own.openapi.or(shared.openapi),
             crds: [shared.crds, own.crds].concat(),
             nodes: own.nodes.or(shared.nodes),
+            live: own.live.or(shared.live),
+            field_manager: own.field_manager.or(shared.field_manager),
             helm: shared.helm,
             config_file: shared.config_file,
             ..own
@@ -171,6 +182,9 @@ impl Reader<'_> {
     }
 
     fn cluster(&self, fields: Fields) -> Result<Environment> {
+        let live = fields
+            .get("live")
+            .map(|node| self.path(node, "live").map(|path| (path, node.origin.key)));
         Ok(Environment {
             release_name: self.text(fields, "releaseName")?,
             namespace: self.text(fields, "namespace")?,
@@ -179,6 +193,8 @@ impl Reader<'_> {
             openapi: fields.get("openapi").map(|node| self.path(node, "openapi")).transpose()?,
             crds: self.paths(fields, "crds")?,
             nodes: fields.get("nodes").map(|node| self.path(node, "nodes")).transpose()?,
+            live: live.transpose()?,
+            field_manager: self.text(fields, "fieldManager")?,
             ..Environment::default()
         })
     }
