@@ -6,8 +6,8 @@ mod client;
 mod commands;
 mod editor;
 mod inputs;
-mod releases;
 mod owners;
+mod releases;
 #[path = "../../tests/support/scratch.rs"]
 mod scratch;
 mod tracing;

@@ -156,6 +156,17 @@ const SCENARIOS: &[(&str, &str, &[&str])] = &[
         "--server-side=true --set labels.team=null,replicas=3",
         &["goes metadata.labels.team"],
     ),
+    // kubectl may change what is still as it last applied it, which a respelled quantity is not.
+    (
+        "helm template $R app | apply",
+        "--field-manager kubectl --set replicas=3",
+        &["conflicts ….resources.limits.cpu"],
+    ),
+    (
+        "helm template $R app --set cpu=2m | apply",
+        "--field-manager kubectl --set replicas=3,cpu=3m,labels.team=null",
+        &["goes metadata.labels.team"],
+    ),
 ];
 
 const FUNCTIONS: &str = r#"
@@ -163,7 +174,13 @@ set -euo pipefail
 helm() { "$HELM4" "$@" --disable-openapi-validation; }
 apply() { kubectl apply --validate=false --filename - "$@"; }
 install() { helm install $R app "$@"; }
-upgrade() { helm upgrade $R app --reset-values "$@"; }
+upgrade() {
+  if [[ ${1-} == --field-manager ]]; then
+    helm template $R app "${@:3}" | apply --server-side --field-manager $2
+  else
+    helm upgrade $R app --reset-values "$@"
+  fi
+}
 patch() { kubectl patch $1 $R --patch "$2"; }
 "#;
 
@@ -216,9 +233,11 @@ impl Release<'_> {
     fn check(&self, (history, flags, expected): (&str, &str, &[&str])) {
         let context = format!("after `{history}`, with `{flags}`");
         self.stdout(history);
+        // Only Helm marks the objects with the release's name.
+        let name = if flags.contains("--field-manager") { "--release-name $R" } else { "" };
         let output = self.run(&format!(
             "kubectl get deploy,service,secret -o yaml --show-managed-fields \
-             --field-selector metadata.name=$R | \"$OURS\" owners app --live - --format json {flags}"
+             --field-selector metadata.name=$R | \"$OURS\" owners app --live - --format json {flags} {name}"
         ));
         let predictions: Vec<Json> = serde_json::from_slice(&output.stdout)
             .unwrap_or_else(|_| panic!("{context}: {}", String::from_utf8_lossy(&output.stderr)));

@@ -88,7 +88,10 @@ pub fn owners(
         for mut field in fields {
             let Some(fate) = field.fate else { continue };
             secrets.hide(&mut field, manifest, object);
-            field.owners.retain(|owner| !comparison.upgrade.is_own(owner));
+            field.owners.retain(|owner| match fate {
+                Fate::Conflicts | Fate::MayConflict => comparison.upgrade.is_rival(owner),
+                _ => !comparison.upgrade.is_own(owner),
+            });
             let message = advice::message(&field, fate);
             // What Helm adds on its own is written on no line.
             let path = field.path.as_ref().filter(|path| manifest.node.at(path).is_some());
@@ -195,14 +198,16 @@ impl<'a> Comparison<'a> {
         }
 
         let manager = request.manager.or(environment.field_manager.as_deref()).unwrap_or(HELM);
-        let own = pairs.iter().flat_map(|(_, object)| &object.managers).map(|(it, _)| it);
-        let own = Vec::from_iter(own.filter(|it| it.name == manager && it.subresource.is_empty()));
+        let all = Vec::from_iter(pairs.iter().flat_map(|(_, it)| &it.managers).map(|(it, _)| it));
+        let own =
+            Vec::from_iter(all.iter().filter(|it| it.name == manager && it.subresource.is_empty()));
         // Helm 4 keeps to the method of the last revision, and an apply leaves it no `Update` entry.
         let is_server_side = request.is_server_side.unwrap_or(match manager {
             HELM => options.helm.applies_server_side && own.iter().all(|it| it.applies),
             _ => own.is_empty() || own.iter().any(|it| it.applies),
         });
-        if !pairs.is_empty() && own.is_empty() {
+        let upgrade = Upgrade { manager, is_server_side };
+        if !pairs.is_empty() && !all.iter().any(|it| upgrade.is_own(it)) {
             let problem = Problem::new(format!("`{manager}` owns no field of these objects"));
             notes.push(problem.help("if another tool applies them, name it with --field-manager"));
         }
@@ -214,13 +219,7 @@ impl<'a> Comparison<'a> {
         }
         let versions = Vec::from_iter(pairs.iter().map(|(_, it)| it.api_version.as_str()));
         let schemas = cluster::schemas(snapshot, target, &versions);
-        Comparison {
-            rendering,
-            schemas,
-            upgrade: Upgrade { manager, is_server_side },
-            pairs,
-            notes,
-        }
+        Comparison { rendering, schemas, upgrade, pairs, notes }
     }
 
     fn fields(&self, position: usize, object: &LiveObject) -> Vec<Field> {

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use kube::{Element, FieldSet, LiveObject, Manager, Schema, Type};
-use values::{Content, Node, Step, ValuePath};
+use values::formats::json;
+use values::{Content, FileId, Node, Step, ValuePath};
 
-use super::routine;
+use super::{HELM, routine};
 use crate::diff::fields::is_same;
 use crate::show;
+
+const KUBECTL: &str = "kubectl";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
@@ -44,15 +47,21 @@ pub struct Field {
 }
 
 impl Upgrade<'_> {
-    /// Before they apply, Helm and kubectl take over what they wrote from the client side.
+    /// When they apply, Helm and kubectl take over what they wrote from the client side.
     pub fn is_own(&self, manager: &Manager) -> bool {
         let is_taken_over = match self.manager {
-            "helm" => manager.name == "helm",
-            "kubectl" => manager.name == "kubectl-client-side-apply",
+            HELM => manager.name == HELM,
+            KUBECTL => manager.name == "kubectl-client-side-apply",
             _ => !self.is_server_side && manager.name == self.manager,
         };
         manager.subresource.is_empty()
             && (is_taken_over || (manager.applies && manager.name == self.manager))
+    }
+
+    /// Helm takes its earlier fields over before it applies, but kubectl only afterwards.
+    pub fn is_rival(&self, manager: &Manager) -> bool {
+        !self.is_own(manager)
+            || (self.manager == KUBECTL && self.is_server_side && !manager.applies)
     }
 }
 
@@ -64,12 +73,17 @@ pub fn fields(
     schema: Option<Schema>,
     is_built_in: bool,
 ) -> Vec<Field> {
+    let mut last_applied = (upgrade.manager == KUBECTL && upgrade.is_server_side)
+        .then(|| json::read(FileId::NONE, object.annotation(routine::LAST_APPLIED).as_bytes()).ok())
+        .flatten();
+    last_applied.iter_mut().for_each(Node::make_numbers_floats);
     let mut walk = Walk { upgrade, is_built_in, found: Vec::new() };
     walk.below(&Place {
         name: String::new(),
         sets: object.managers.iter().map(|(manager, set)| (manager, set)).collect(),
         live: Some((ValuePath::default(), &object.node)),
         rendered: Some((ValuePath::default(), manifest)),
+        last_applied: last_applied.as_ref().map(|node| (ValuePath::default(), node)),
         schema,
         is_item: false,
         is_default: false,
@@ -94,6 +108,8 @@ struct Place<'a> {
     sets: Vec<(&'a Manager, &'a FieldSet)>,
     live: At<'a>,
     rendered: At<'a>,
+    /// kubectl may change whatever is still as its last client-side apply left it.
+    last_applied: At<'a>,
     schema: Option<Schema<'a>>,
     is_item: bool,
     is_default: bool,
@@ -137,6 +153,7 @@ impl Walk<'_> {
                 sets,
                 live: inside(&place.live),
                 rendered: inside(&place.rendered),
+                last_applied: inside(&place.last_applied),
                 schema,
                 is_item: key.is_none(),
                 is_default,
@@ -159,8 +176,10 @@ impl Walk<'_> {
         }
         let fate = match rendered {
             Some(rendered) => {
-                let differs = !live.is_some_and(|live| is_same(live, rendered));
-                let is_contested = differs && owners.iter().any(|it| !self.upgrade.is_own(it));
+                let is_live = |node| live.is_some_and(|live| is_same(live, node));
+                let is_contested = !is_live(rendered)
+                    && !place.last_applied.as_ref().is_some_and(|(_, node)| is_live(node))
+                    && owners.iter().any(|it| self.upgrade.is_rival(it));
                 is_contested.then(|| self.of_contested(live, rendered, place.schema)).flatten()
             }
             None => self.of_unrendered(&place, &owners),

@@ -18,8 +18,10 @@ const CONTROLLERS: [&str; 10] = [
     "vpa-recommender",
 ];
 
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 const BOOKKEEPING: [&str; 6] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "kubectl.kubernetes.io/restartedAt",
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
