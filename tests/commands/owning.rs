@@ -137,6 +137,8 @@ metadata:
   name: web
   managedFields:
   - {manager: vault, operation: Update, fieldsV1: {f:data: {f:encoded: {}, f:url: {}}}}
+  - {manager: vault, operation: Apply, fieldsV1: {f:keys: {'v:"old-hunter"': {}}}}
+keys: [old-hunter]
 data: {encoded: N5WGILLIOVXHIZLS, url: 'db://me:old-hunter@db'}
 "#;
 
@@ -151,6 +153,7 @@ fn the_data_of_a_secret_shows_nowhere() {
             "stays metadata.annotations.copy",
             "conflicts data.encoded",
             "stays data.url",
+            "stays keys[=<hidden>]",
         ]
     );
     let assert_hidden = || {

@@ -38,6 +38,10 @@ impl<'a> Secrets<'a> {
         let is_secret = (object.is_secret() && !field.name.starts_with("metadata.labels."))
             || self.is_made_from_one(field, manifest)
             || field.live.iter().chain(&field.rendered).any(|node| self.is_in(node));
+        // The item of a set is named by its value.
+        if let Some((set, _)) = field.name.split_once("[=").filter(|_| is_secret) {
+            field.name = format!("{set}[={}]", Diagnostic::HIDDEN);
+        }
         for node in field.live.iter_mut().chain(&mut field.rendered).filter(|_| is_secret) {
             node.content = Content::Str(Diagnostic::HIDDEN.into());
         }
