@@ -291,3 +291,74 @@ fn a_quoted_file_keeps_the_lines_that_hold_no_secret() {
     let shown = repository.stdout("diff --env default");
     assert_has(&shown, "      + size = 1\n      + word = \"<hidden>\n");
 }
+
+#[test]
+fn a_required_value_that_goes_is_an_error() {
+    let repository = app();
+    repository.replace(
+        "web/templates/web.yaml",
+        ".Values.replicas",
+        "required \"how many?\" .Values.replicas",
+    );
+    repository.git("commit -am more");
+    repository.replace("web/values.yaml", "replicas: 1\n", "");
+    let run = repository.run("diff");
+    assert_eq!(run.status, 1);
+    assert_has(&run.stderr, "default / web fails now");
+}
+
+#[test]
+fn a_secret_that_is_a_key_or_names_an_item_is_hidden_too() {
+    let repository = app();
+    repository.replace(
+        "web/templates/config.yaml",
+        "\ndata:",
+        "\ndata:\n  {{ .Values.password }}: a",
+    );
+    repository.replace("web/templates/web.yaml", "- name: web", "- name: {{ .Values.password }}");
+    repository.git("commit -am more");
+    repository.replace("web/values.yaml", "hunter2", "hunter3");
+    repository.write("web/values-eu.yaml", "{}");
+    let shown = repository.stdout("diff");
+    assert!(!shown.contains("hunter"), "{shown}");
+    assert_has(&shown, "containers[name=<hidden>]: added");
+}
+
+#[test]
+fn a_define_behind_a_secret_s_is_no_part_of_it() {
+    let repository = app();
+    let helpers = "{{ define \"s\" }}\nkind: Secret\ndata: {}\n{{ end }}{{ define \"n\" }}{{ .Values.replicas }}{{ end }}";
+    repository.write("web/templates/_more.tpl", helpers);
+    repository.replace("web/values.yaml", "replicas: 1", "replicas: 2");
+    assert_has(&repository.stdout("diff"), "spec.replicas: 1 → 2");
+}
+
+#[test]
+fn what_is_asked_for_may_be_gone_but_not_misspelt() {
+    let repository = app();
+    std::fs::remove_file(repository.path("web/values-prod.yaml")).unwrap();
+    assert_eq!(repository.changes("--env prod").len(), 3);
+    repository.fails("diff --env prd", 2, &["there is no environment `prd`"]);
+    repository.fails("diff -s templates/wbe.yaml", 1, &["no output comes from templates/wbe.yaml"]);
+}
+
+#[test]
+fn large_integers_are_compared_exactly() {
+    let repository = app();
+    repository
+        .write("web/templates/id.yaml", "{apiVersion: a.b/v1, kind: T, id: 9007199254740992}");
+    let repository = repository.committed();
+    repository.replace("web/templates/id.yaml", "0992", "0993");
+    assert_has(&repository.stdout("diff"), "id: 9007199254740992 → 9007199254740993");
+}
+
+#[test]
+fn a_library_shows_in_its_users_and_a_new_address_renames_files() {
+    let repository = Scratch::of_fixture("arena").committed();
+    repository.replace("charts/kit/templates/_process.tpl", "region:", "area:");
+    assert!(!repository.changes("charts/kit").is_empty());
+    repository.git("checkout .");
+    repository.replace("values/default/hosts/deploy.yaml", "zone_id: 1", "zone_id: 2");
+    let changes = repository.changes("charts/lobby --env dev");
+    assert_has(&changes[0], "lobby/bin/start_1.2.11.1.sh (path) changed <- bus_addr");
+}

@@ -125,7 +125,7 @@ pub fn diff(old: &Side, new: &Side, request: &Request) -> Diff {
     Diff { changes: grouped(changes.into_iter().flatten()), failures, notes }
 }
 
-fn target_of<'p>([old, new]: &'p [Option<Rendering>; 2]) -> &'p Target {
+fn target_of([old, new]: &[Option<Rendering>; 2]) -> &Target {
     &new.as_ref().or(old.as_ref()).expect("a pair has a side").target
 }
 
@@ -141,8 +141,11 @@ fn changes(pair: &[Option<Rendering>; 2], request: &Request, mask: &Mask) -> Vec
             causes: causes.of(&difference),
             old: shown[0].clone(),
             new: shown[1].clone(),
+            field: [&difference.old, &difference.new]
+                .into_iter()
+                .flatten()
+                .fold(difference.field.clone(), |field, spot| mask.field(field, spot)),
             subject: difference.subject,
-            field: difference.field,
         }
     };
     differences(old, new, request).into_iter().map(describe).collect()

@@ -8,7 +8,7 @@ use chart::render::Rendered;
 use chart::{Resolved, Target};
 use rayon::prelude::*;
 use template::source_map::{Source, SourceMap};
-use values::formats::yaml;
+use values::formats::yaml::{self, Numbers, Reading};
 use values::{FileId, Node, Problem, Span, Step, ValuePath};
 
 use crate::definition::winner;
@@ -51,11 +51,17 @@ pub fn manifests(snapshot: &Snapshot, target: &Target) -> Arc<Vec<Manifest>> {
 }
 
 pub fn parse(rendered: &Rendered) -> Vec<Manifest> {
+    parse_with(rendered, Numbers::Float)
+}
+
+pub(crate) fn parse_with(rendered: &Rendered, numbers: Numbers) -> Vec<Manifest> {
     let of_document = |position: usize| {
         let document = &rendered.documents[position];
         let (output, start) = (document.output, document.range.start);
         let text = &rendered.outputs[output].text[document.range.clone()];
-        let nodes = yaml::read(FileId::NONE, text, LENIENT).map(resources).unwrap_or_default();
+        let nodes = yaml::read(FileId::NONE, text, Reading { numbers, ..LENIENT })
+            .map(resources)
+            .unwrap_or_default();
         nodes.into_iter().map(move |node| Manifest { node, document: position, output, start })
     };
     (0..rendered.documents.len()).into_par_iter().flat_map_iter(of_document).collect()

@@ -22,6 +22,8 @@ const MAX_LINKS: usize = 40;
 pub struct Revision {
     /// By paths without symbolic links.
     changes: BTreeMap<PathBuf, Was>,
+    /// They differ, but are not checked out, so what they held is not known.
+    pub unread_submodules: Vec<PathBuf>,
 }
 
 enum Was {
@@ -88,7 +90,10 @@ impl Revision {
                     self.add(&path, blob)?;
                     continue;
                 }
-                ":160000" => continue,
+                ":160000" => {
+                    self.unread_submodules.push(path);
+                    continue;
+                }
                 _ => Was::File { repository: repository.clone(), blob: blob.into(), name },
             };
             self.changes.insert(path, was);

@@ -81,7 +81,15 @@ fn data_sections(family: &Family) -> Vec<Span> {
         let templates = chart.with_subcharts().into_iter().flat_map(|chart| &chart.templates);
         for file in templates.filter_map(|file| file.read(sources).ok()) {
             let ranges = secret_data(file.text()).into_iter();
-            sections.extend(ranges.map(|range| Span::new(file.id, range)));
+            // The file's next define is no part of the Secret.
+            let own = |range: std::ops::Range<usize>| {
+                let around = file.template().defines.iter().find(|it| it.span.touches(range.start));
+                Span::new(
+                    file.id,
+                    range.start..around.map_or(range.end, |it| range.end.min(it.span.end as usize)),
+                )
+            };
+            sections.extend(ranges.map(own));
         }
     }
     sections

@@ -14,7 +14,7 @@ use similar::DiffOp;
 use template::source_map::Source;
 use values::{FileId, Node, Span, Step, Text, ValuePath};
 
-use super::differences::{Difference, Spot, bytes_of, differences, hunks};
+use super::differences::{Difference, PATH, Spot, bytes_of, differences, hunks};
 use super::fields::is_same;
 use super::masking::Mask;
 use super::rendering::Rendering;
@@ -24,6 +24,11 @@ use crate::{Diagnostic, Snapshot, show, winner};
 /// Each costs a render. With more hunks than this, whole files are tried.
 const MAX_TRIALS: usize = 24;
 
+/// An edit, with the fields that change when it alone is undone.
+type Trial = (Cause, HashSet<(Subject, String)>);
+/// The part of a spot that is looked at.
+type Extent<'e> = &'e dyn Fn(&Spot) -> Range<usize>;
+
 pub struct Causes<'a> {
     old: Option<&'a Rendering>,
     new: Option<&'a Rendering>,
@@ -31,8 +36,7 @@ pub struct Causes<'a> {
     mask: &'a Mask,
     /// None for a file that only one side has.
     hunks: RefCell<HashMap<FileId, Option<Rc<[DiffOp]>>>>,
-    /// Each edit, with the fields that change when it alone is undone.
-    trials: OnceCell<Vec<(Cause, HashSet<(Subject, String)>)>>,
+    trials: OnceCell<Vec<Trial>>,
 }
 
 impl<'a> Causes<'a> {
@@ -50,16 +54,18 @@ impl<'a> Causes<'a> {
         if self.old.is_none() || self.new.is_none() {
             return vec![self.at(spots[0].side, definition(spots[0].side))];
         }
+        if difference.field == PATH {
+            return Vec::from_iter(self.of_key(spots[0].side, &ValuePath::of_keys(["bus_addr"])));
+        }
         // Whatever lets the first line of a new block appear is why the rest does.
         let first_line = |spot: &Spot| {
             let rest = &spot.text()[spot.range.clone()];
             spot.range.start..spot.range.start + rest.find_byte(b'\n').unwrap_or(rest.len())
         };
-        let extents: [&dyn Fn(&Spot) -> Range<usize>; 2] =
-            [&first_line, &|spot| spot.range.clone()];
+        let extents: [Extent; 2] = [&first_line, &|spot| spot.range.clone()];
         let traced = extents[usize::from(spots.len() == 2)..]
             .iter()
-            .map(|extent| self.traced(&spots, extent));
+            .map(|extent| self.traced(&spots, *extent));
         let tried = || {
             let field = (difference.subject.clone(), difference.field.clone());
             let trials = self.trials.get_or_init(|| self.undo_each_edit());
@@ -78,7 +84,7 @@ impl<'a> Causes<'a> {
         show::distinct(attempts.find(|causes: &Vec<Cause>| !causes.is_empty()).unwrap_or_default())
     }
 
-    fn traced(&self, spots: &[&Spot], extent: &dyn Fn(&Spot) -> Range<usize>) -> Vec<Cause> {
+    fn traced(&self, spots: &[&Spot], extent: Extent) -> Vec<Cause> {
         let mut causes = Vec::new();
         // A map that opens a `with` differs whenever anything in it does, so it counts last.
         for round in [Round::Values, Round::Conditions, Round::InsideConditions] {
@@ -207,7 +213,7 @@ impl<'a> Causes<'a> {
     }
 
     /// For what a trace does not follow, such as the text under a checksum or a field of `Chart.yaml`.
-    fn undo_each_edit(&self) -> Vec<(Cause, HashSet<(Subject, String)>)> {
+    fn undo_each_edit(&self) -> Vec<Trial> {
         let (Some(old), Some(new), Some(resolved)) = (self.old, self.new, self.resolved()) else {
             return Vec::new();
         };

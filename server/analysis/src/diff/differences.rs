@@ -11,11 +11,13 @@ use values::{Content, Node, Origin, ValuePath};
 
 use super::fields::{self, is_same};
 use super::pairing::pairs;
-use super::rendering::Rendering;
+use super::rendering::{Rendering, has_moved};
 use super::{Request, Subject, as_yaml};
 use crate::cluster;
 use crate::manifests::Manifest;
 
+/// The field of a file that was renamed.
+pub const PATH: &str = "(path)";
 /// A longer value gets lines of its own.
 const SHORT_VALUE: usize = 50;
 
@@ -192,7 +194,22 @@ fn in_file<'r>(old: Option<File<'r>>, new: Option<File<'r>>) -> Vec<Difference<'
         Difference { subject: subject.clone(), field, old, new }
     };
     let hunks = hunks(&old.2.text, &new.2.text).into_iter();
-    hunks.flat_map(|hunk| by_setting(hunk, &lines)).map(of_hunk).collect()
+    let renamed = (has_moved(old.0, new.0) && old.2.path != new.2.path).then(|| {
+        let path = |file: File<'r>| Spot {
+            node: Node::new(Content::Str(file.2.path.as_str().into()), Origin::NONE),
+            ..spot(file, 0..0)
+        };
+        Difference {
+            subject: subject.clone(),
+            field: PATH.into(),
+            old: Some(path(old)),
+            new: Some(path(new)),
+        }
+    });
+    renamed
+        .into_iter()
+        .chain(hunks.flat_map(|hunk| by_setting(hunk, &lines)).map(of_hunk))
+        .collect()
 }
 
 /// Lines that set the same thing on both sides stand alone, since each has its own cause.

@@ -1,14 +1,17 @@
 //! Keeps the data of Secrets out of a diff, wherever else it lands too.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
-use values::{Content, Node, Step, ValuePath};
+use chart::render::Rendered;
+use values::{Content, Node, Problem, Span, Step, Table, ValuePath};
 
 use super::Failure;
 use super::differences::{Spot, Within};
 use super::rendering::Rendering;
 use crate::diagnostics::with_secrets_hidden;
+use crate::manifests::Manifest;
 use crate::rules::{Family, Scope};
 use crate::{Diagnostic, SecretValues, show};
 
@@ -30,17 +33,28 @@ impl Mask {
     }
 
     pub fn failures(&self, pair: &[Option<Rendering>; 2]) -> Vec<Failure> {
-        let messages = |side: &Option<Rendering>| {
-            Vec::from_iter(side.iter().flat_map(Rendering::errors).map(|it| it.message.clone()))
+        // A `required` value that both sides lack comes at deploy time. On one side alone it is a failure.
+        let problems = |position: usize| {
+            let others = pair[1 - position].as_ref().map(|other| &other.rendered.unset);
+            let is_lone = move |it: &&Problem| {
+                others.is_some_and(|others| others.iter().all(|other| other.message != it.message))
+            };
+            pair[position].iter().flat_map(move |side| {
+                side.errors().iter().chain(side.rendered.unset.iter().filter(is_lone))
+            })
         };
-        let is_shared = messages(&pair[0]) == messages(&pair[1]);
+        let is_shared = problems(0).map(|it| &it.message).eq(problems(1).map(|it| &it.message));
         let of_side = |(position, side): (usize, &Option<Rendering>)| {
-            let side = side.as_ref().filter(|_| position == 1 || !is_shared)?;
+            let (side, first) = (
+                side.as_ref().filter(|_| position == 1 || !is_shared)?,
+                problems(position).next()?,
+            );
             // Only a trace tells which words of a message were made from which value.
-            let problem = side
-                .errors()
+            let Rendered { errors, unset, .. } = &side.traced().rendered;
+            let problem = errors
                 .first()
-                .map(|first| side.traced().rendered.errors.first().unwrap_or(first))?;
+                .or(unset.iter().find(|it| it.message == first.message))
+                .unwrap_or(first);
             let diagnostic =
                 in_family(&[side], |family| with_secrets_hidden(family, &side.target, problem))?;
             Some(Failure {
@@ -53,31 +67,105 @@ impl Mask {
         pair.iter().enumerate().filter_map(of_side).collect()
     }
 
+    fn in_output(&self, spot: &Spot) -> Vec<Range<usize>> {
+        spot.map().outputs_from(|it| !it.is_name_only && self.holds(&it.key))
+    }
+
     /// What may be shown of the spot.
     pub fn node(&self, spot: &Spot) -> Node {
         let mut node = spot.node.clone();
-        if self.0.is_none() {
-            return node;
-        }
-        let secrets = spot.map().outputs_from(|it| !it.is_name_only && self.holds(&it.key));
-        let Within::Manifest(manifest, path) = &spot.within else {
-            hide(&mut node, spot.text(), &spot.range, &secrets);
-            return node;
-        };
-        let mut leaves = Vec::new();
-        collect_leaves(&spot.node, &mut ValuePath::default(), &mut leaves);
-        for below in leaves {
-            let field = path.join(&below);
-            let leaf = node.at_mut(&below).expect("the copy has the same leaves");
-            let is_data =
-                ["data", "stringData"].iter().any(|key| field.first() == Some(&Step::key(key)));
-            if is_data && manifest.kind() == "Secret" && !leaf.is_null() && !leaf.is_map() {
-                leaf.content = Content::Str(Diagnostic::HIDDEN.into());
-            } else if let Some(written) = manifest.node.at(&field) {
-                hide(leaf, spot.text(), &manifest.range_of(written), &secrets);
+        match &spot.within {
+            _ if self.0.is_none() => {}
+            Within::Manifest(manifest, path) => {
+                let secrets =
+                    InManifest { manifest, output: spot.text(), secrets: self.in_output(spot) };
+                secrets.hide(&mut node, path);
             }
+            _ => hide(&mut node, spot.text(), &spot.range, &self.in_output(spot)),
         }
         node
+    }
+
+    /// A secret may be a key on the way to the spot, or what tells a list's item from the others.
+    pub fn field(&self, mut field: String, spot: &Spot) -> String {
+        let (Within::Manifest(manifest, path), Some(_)) = (&spot.within, &self.0) else {
+            return field;
+        };
+        let secrets = InManifest { manifest, output: spot.text(), secrets: self.in_output(spot) };
+        for depth in 1..=path.len() {
+            let Some(node) = manifest.node.at(&path[..depth]) else { continue };
+            if let Step::Index(_) = path[depth - 1] {
+                for (_, child) in
+                    node.entries().iter().filter(|(_, it)| secrets.overlap(it.origin.value_span()))
+                {
+                    field = field.replace(
+                        &format!("={}", show::brief(child)),
+                        &format!("={}", Diagnostic::HIDDEN),
+                    );
+                }
+            } else if secrets.overlap(node.origin.key) {
+                field = field.replace(
+                    &ValuePath::from(&path[depth - 1..depth]).to_string(),
+                    Diagnostic::HIDDEN,
+                );
+            }
+        }
+        field
+    }
+}
+
+struct InManifest<'a> {
+    manifest: &'a Manifest,
+    output: &'a [u8],
+    secrets: Vec<Range<usize>>,
+}
+
+impl InManifest<'_> {
+    fn overlap(&self, span: Span) -> bool {
+        let (start, end) =
+            (self.manifest.start + span.start as usize, self.manifest.start + span.end as usize);
+        self.secrets.iter().any(|it| it.start.max(start) < it.end.min(end))
+    }
+
+    /// `node` is what is shown of the field at `path`.
+    fn hide(&self, node: &mut Node, path: &ValuePath) {
+        let is_data =
+            ["data", "stringData"].iter().any(|key| path.first() == Some(&Step::key(key)));
+        let below = |step, child: &Node| {
+            let mut child = child.clone();
+            values::deeper(|| self.hide(&mut child, &path.child(step)));
+            child
+        };
+        node.content = match &node.content {
+            Content::Null => return,
+            Content::List(_) => {
+                Content::List(Arc::new(node.children().map(|(step, it)| below(step, it)).collect()))
+            }
+            Content::Map(_) => {
+                let mut table = Table::default();
+                for (position, (key, child)) in node.entries().iter().enumerate() {
+                    let shown = if self.overlap(child.origin.key) {
+                        format!("{} {}", Diagnostic::HIDDEN, position + 1).into()
+                    } else {
+                        key.clone()
+                    };
+                    table.insert(shown, below(Step::Key(key.clone()), child));
+                }
+                Content::Map(table)
+            }
+            _ if is_data && self.manifest.kind() == "Secret" => {
+                Content::Str(Diagnostic::HIDDEN.into())
+            }
+            _ => {
+                let written = self.manifest.node.at(path).map(|it| self.manifest.range_of(it));
+                return hide(
+                    node,
+                    self.output,
+                    &written.unwrap_or(0..self.output.len()),
+                    &self.secrets,
+                );
+            }
+        };
     }
 }
 
@@ -92,15 +180,6 @@ pub fn in_family<T>(renderings: &[&Rendering], work: impl FnOnce(&Family) -> T) 
     };
     let charts = Family::charts_with(&snapshot.sources, &workspace, &target.chart);
     Some(work(&Family::new(snapshot, workspace, charts, &scope)))
-}
-
-fn collect_leaves(node: &Node, path: &mut ValuePath, found: &mut Vec<ValuePath>) {
-    found.extend(node.children().next().is_none().then(|| path.clone()));
-    for (step, child) in node.children() {
-        path.0.push(step);
-        values::deeper(|| collect_leaves(child, path, found));
-        path.0.pop();
-    }
 }
 
 /// A text of several lines keeps those without a secret, if every secret can be found in it.

@@ -30,23 +30,17 @@ pub fn pairs<T: Copy, K: Eq + Hash>(
     pairs
 }
 
-/// Two environments may give a chart's instances other addresses, so those pair up in order.
+/// Instances whose addresses differ between the sides pair up in order.
 pub fn targets<'t>(old: &'t [Target], new: &'t [Target]) -> Vec<Pair<&'t Target>> {
     let address = |target: &Target| target.instance().map(|instance| instance.address());
     let environment = |target: &Target| target.environment.name.clone();
     let is_across = !new.iter().any(|a| {
         old.iter().any(|b| a.chart == b.chart && a.environment.name == b.environment.name)
     });
-    let exact = |it: &'t Target| {
-        (
-            &it.chart,
-            (!is_across).then(|| environment(it)),
-            it.kind_name(),
-            address(it),
-            it.environment.label(),
-        )
+    let in_order = |it: &'t Target| {
+        (&it.chart, (!is_across).then(|| environment(it)), it.kind_name(), it.environment.label())
     };
-    let in_order = |it: &'t Target| (&it.chart, None, it.kind_name(), None, it.environment.label());
-    let keys: [&dyn Fn(&'t Target) -> _; 2] = [&exact, &in_order];
-    pairs(&Vec::from_iter(old), &Vec::from_iter(new), &keys[..1 + usize::from(is_across)])
+    let keys: [&dyn Fn(&'t Target) -> _; 2] =
+        [&|it| (in_order(it), address(it)), &|it| (in_order(it), None)];
+    pairs(&Vec::from_iter(old), &Vec::from_iter(new), &keys)
 }

@@ -9,6 +9,7 @@ use chart::render::{Observer, Output, Rendered, members};
 use chart::{Options, Resolved, Sources, Target};
 use template::Chance;
 use values::cause::Link;
+use values::formats::yaml::Numbers;
 use values::{Cause, FileId, Problem, Result, Span};
 
 use super::Request;
@@ -50,7 +51,7 @@ impl Rendering {
     }
 
     pub fn manifests(&self) -> &[Manifest] {
-        once::<Vec<_>>(&self.manifests, || manifests::parse(&self.rendered))
+        once::<Vec<_>>(&self.manifests, || manifests::parse_with(&self.rendered, Numbers::Json))
     }
 
     /// The files in `crds/`, as outputs that are their own cause.
@@ -84,7 +85,7 @@ impl Rendering {
                 chart::render(self.sources(), it, &options, &mut Observer::default())
             };
             let rendered = self.resolved.as_ref().map(render).unwrap_or_default();
-            let manifests = manifests::parse(&rendered);
+            let manifests = manifests::parse_with(&rendered, Numbers::Json);
             (rendered, manifests)
         })
     }
@@ -129,6 +130,13 @@ fn once<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     })
 }
 
+/// Whether an instance has another address in the same environment, which renames its files.
+pub fn has_moved(old: &Rendering, new: &Rendering) -> bool {
+    old.target.environment.name == new.target.environment.name
+        && old.target.name() != new.target.name()
+        && old.target.instance().is_some()
+}
+
 /// Whether both sides render, and to the same bytes.
 pub fn is_quiet(pair: &[Option<Rendering>; 2], request: &Request) -> bool {
     let [Some(old), Some(new)] = pair else { return false };
@@ -142,6 +150,8 @@ pub fn is_quiet(pair: &[Option<Rendering>; 2], request: &Request) -> bool {
     }
     old.errors().is_empty()
         && new.errors().is_empty()
+        && old.rendered.unset.len() == new.rendered.unset.len()
+        && !has_moved(old, new)
         && is_same(&old.rendered, &new.rendered)
         && (!request.framing.include_crds || is_same(&old.crds().rendered, &new.crds().rendered))
 }
