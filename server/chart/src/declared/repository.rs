@@ -1,5 +1,6 @@
 //! What every tool's module asks of the workspace.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -86,6 +87,16 @@ impl Repository<'_> {
 
     /// In a literal block each value keeps its own line.
     pub fn values_in(&self, scalar: &Node) -> Result<Node> {
+        self.values_made_from(scalar, scalar.as_text().map_or(&[], |it| it), &|range| range)
+    }
+
+    /// The same for text that was `made` from the scalar's, in which `writers` finds each part of it.
+    pub fn values_made_from(
+        &self,
+        scalar: &Node,
+        made: &[u8],
+        writers: &dyn Fn(Range<usize>) -> Range<usize>,
+    ) -> Result<Node> {
         let (written, text) =
             (scalar.origin.value_span(), scalar.as_text().cloned().unwrap_or_default());
         let (file, inner) = (self.sources.file(written.file), Lines::new(text.clone()));
@@ -105,14 +116,16 @@ impl Repository<'_> {
                 is_copy.then(|| (outer.end - from_end) as u32)
             }
         };
-        let span = |start, end| {
+        let span = |start: u32, end: u32| {
+            let Range { start, end } = writers(start as usize..end as usize);
+            let [start, end] = [start, end].map(|offset| offset.min(text.len()) as u32);
             place(start).zip(place(end)).map_or(written, |(start, end)| Span {
                 start,
                 end,
                 ..written
             })
         };
-        let mut values = yaml::read_values(written.file, &text, READING).map_err(|problem| {
+        let mut values = yaml::read_values(written.file, made, READING).map_err(|problem| {
             Problem::at(
                 problem.span.map_or(written, |at| span(at.start, at.end)),
                 problem.message.clone(),
