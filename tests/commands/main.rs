@@ -1,5 +1,6 @@
 //! The command line, where no real tool has the answer: discovery, explanations and safe writing.
 
+mod argo;
 mod checking;
 mod diffing;
 mod discovery;

@@ -1,88 +1,92 @@
-//! Argo CD's Application.
+//! Argo CD's Application and ApplicationSet.
+
+mod application;
+mod build_environment;
+mod generators;
+mod git;
+mod layers;
+mod patch;
+mod paths;
+mod template;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
-use values::formats::set::Flag;
-use values::{Node, Problem, ProblemKind};
+use values::{Node, Problem, Result};
 
-use super::repository::{at, is_set, list, some_text, text};
-use super::{Declaration, Found, Given, Remote, Repository};
-use crate::LayerKind;
-use crate::sources::normalize;
-use crate::workspace::is_chart;
+use super::repository::{at, list, text};
+use super::{Found, Repository};
+use application::Application;
+use template::Filler;
+
+/// All of a template that has a say in a release.
+const FILLED: [&str; 6] = [
+    "metadata.name",
+    "spec.project",
+    "spec.destination.namespace",
+    "spec.source",
+    "spec.sources",
+    "spec.sourceHydrator.drySource",
+];
 
 pub fn find(repository: &Repository, found: &mut Found) {
-    for (_, set) in repository.resources("argoproj.io", &["ApplicationSet"], found) {
-        let generators = list(&set, "spec.generators").iter().flat_map(Node::entries);
-        let unread = generators
-            .filter(|(_, it)| at(it, "elements").is_none_or(|it| it.children().next().is_some()));
-        found.unread.extend(unread.map(|(name, it)| {
-            Problem::at(it.origin.key, format!("the `{name}` generator is not read"))
-        }));
-    }
-    for (path, application) in repository.resources("argoproj.io", &["Application"], found) {
-        let source = at(&application, "spec.source");
-        found
-            .declarations
-            .extend(source.and_then(|it| declaration(repository, path, &application, it)));
+    let kinds = ["Application", "ApplicationSet"];
+    for (file, resource) in repository.resources("argoproj.io", &kinds, found) {
+        match &*text(&resource, "kind") {
+            "Application" => Application::new(repository, file, resource).declare(found),
+            _ => declare_set(repository, file, &resource, found),
+        }
     }
 }
 
-fn declaration(
-    repository: &Repository,
-    file: &Path,
-    application: &Node,
-    source: &Node,
-) -> Option<Declaration> {
-    let (name, place) =
-        (text(application, "metadata.name"), at(application, "metadata.name")?.origin.value_span());
-    let mut it = Declaration::new("Argo CD", place, name.clone(), file.parent()?.into());
-    let (url, chart) = (text(source, "repoURL"), some_text(source, "chart"));
-    let (version, is_git) = (text(source, "targetRevision"), chart.is_none());
-    repository.set_chart(
-        &mut it,
-        Remote { url, name: chart.unwrap_or(text(source, "path")), version, is_git },
-    );
-    if is_git && !is_chart(repository.sources, &it.chart) {
-        return None;
+fn declare_set(repository: &Repository, file: &Path, set: &Node, found: &mut Found) {
+    let filler = Filler::new(repository, set);
+    for generator in list(set, "spec.generators") {
+        let declared = template_for(set, generator).and_then(|template| {
+            for parameters in generators::generate(&filler, generator)? {
+                match generated(&filler, file, set, &template, &parameters) {
+                    Ok(application) => application.declare(found),
+                    Err(problem) => found.unread.push(problem),
+                }
+            }
+            Ok(())
+        });
+        found.unread.extend(declared.err());
     }
-    it.release_name = some_text(source, "helm.releaseName").or(Some(name));
-    it.aliases.extend(it.release_name.clone());
-    it.namespace = some_text(application, "spec.destination.namespace");
+}
 
-    for file in list(source, "helm.valueFiles") {
-        let (name, place) = (file.as_text()?.to_string(), file.origin.value_span());
-        let may_be_missing = is_set(source, "helm.ignoreMissingValueFiles");
-        it.layers.push(match is_git {
-            true => Given::File { path: normalize(&it.chart.join(name)), place, may_be_missing },
-            false => Given::InChart { name, place, may_be_missing },
-        });
-    }
-    match (at(source, "helm.valuesObject"), at(source, "helm.values")) {
-        (Some(object), dead) => {
-            it.layers.push(Given::Values(LayerKind::Inline, object.clone()));
-            it.warnings.extend(dead.map(|dead| {
-                Problem::at(
-                    dead.origin.key,
-                    "Argo CD ignores `values` where there is `valuesObject`",
-                )
-                .related(object.origin.key, "only this counts")
-                .help("move these values into `valuesObject`")
-                .of_kind(ProblemKind::IgnoredValues)
-            }));
+/// A generator may have a template of its own, whose gaps the set's fills.
+fn template_for(set: &Node, generator: &Node) -> Result<Node> {
+    let Some(shared) = at(set, "spec.template") else {
+        let place = at(set, "kind").unwrap_or(set).origin.key;
+        return Err(Problem::at(place, "this ApplicationSet has no `template`"));
+    };
+    let own = generator.entries().iter().find_map(|(_, it)| at(it, "template"));
+    Ok(own.map_or_else(|| shared.clone(), |own| patch::apply(shared, &patch::without_blanks(own))))
+}
+
+fn generated<'a>(
+    filler: &Filler<'a>,
+    file: &'a Path,
+    set: &Node,
+    template: &Node,
+    parameters: &Node,
+) -> Result<Application<'a>> {
+    let mut application = Application::new(filler.repository, file, template.clone());
+    for path in FILLED {
+        let part = path.split('.').try_fold(&mut application.resource, Node::get_mut);
+        if let Some(part) = part {
+            *part = filler.fill(part, parameters, &mut application.filled_values)?;
         }
-        (None, Some(text)) => it.layers.push(repository.inline(LayerKind::Inline, text)),
-        (None, None) => {}
     }
-    for parameter in list(source, "helm.parameters") {
-        let name = at(parameter, "name")?.origin.value_span();
-        it.layers.push(Given::Assignment {
-            kind: LayerKind::Parameter,
-            flag: if is_set(parameter, "forceString") { Flag::String } else { Flag::Typed },
-            text: format!("{}={}", text(parameter, "name"), text(parameter, "value")),
-            name,
-            value: at(parameter, "value").map_or(name, |value| value.origin.value_span()),
-        });
+    if let Some(patch) = at(set, "spec.templatePatch") {
+        let patch = filler.yaml(patch, parameters)?;
+        application.resource = patch::apply(&application.resource, &patch);
     }
-    Some(it)
+    let holders = parameters.entries().iter().map(|(_, it)| it.origin.file());
+    let holders = holders.filter_map(|id| filler.repository.sources.file(id));
+    application.more_files.extend(holders.map(|file| file.path.clone()));
+    application.more_files.dedup();
+    Ok(application)
 }
