@@ -7,6 +7,7 @@ mod fields;
 mod quotation;
 mod statements;
 mod tracing;
+mod verbatim;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

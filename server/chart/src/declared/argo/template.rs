@@ -12,7 +12,7 @@ use values::{Content, Dialect, FileId, Node, Origin, Problem, Result, Text, Valu
 
 use super::generators::flattened;
 use crate::declared::Repository;
-use crate::declared::repository::is_set;
+use crate::declared::repository::{is_set, list};
 
 /// Stands for the string that is being filled.
 const STRING: FileId = FileId(0);
@@ -24,6 +24,7 @@ pub struct Filler<'a> {
     pub repository: &'a Repository<'a>,
     /// Otherwise `{{name}}` is all that there is.
     pub is_go: bool,
+    refuses_absent_keys: bool,
     parsed: RefCell<FxHashMap<Text, Result<Library>>>,
 }
 
@@ -43,7 +44,13 @@ struct Piece {
 
 impl<'a> Filler<'a> {
     pub fn new(repository: &'a Repository<'a>, set: &Node) -> Filler<'a> {
-        Filler { repository, is_go: is_set(set, "spec.goTemplate"), parsed: RefCell::default() }
+        let last_option = list(set, "spec.goTemplateOptions").last().and_then(Node::as_text);
+        Filler {
+            repository,
+            is_go: is_set(set, "spec.goTemplate"),
+            refuses_absent_keys: last_option.is_some_and(|it| *it == "missingkey=error"),
+            parsed: RefCell::default(),
+        }
     }
 
     /// A map in the shape in which this style of template takes it.
@@ -141,12 +148,23 @@ impl<'a> Filler<'a> {
         let mut evaluator = Evaluator::new(library, Runtime::new(Dialect::HELM_4, Chance::Stable));
         let source = template.clone();
         let texts: template::source_map::Texts = Arc::new(move |_| Some(source.clone()));
-        evaluator.trace =
-            is_traced.then(|| Trace { texts: texts.clone(), watch: None, sightings: Vec::new() });
-        let (draft, outcome) = evaluator.render(b"", Value::thaw(parameters, None));
+        let watch = self.refuses_absent_keys.then_some(STRING);
+        let trace = || Trace { texts: texts.clone(), watch, sightings: Vec::new() };
+        evaluator.trace = (is_traced || self.refuses_absent_keys).then(trace);
+        let outcome = evaluator.render_verbatim(b"", Value::thaw(parameters, None));
+        let sightings = evaluator.trace.iter().flat_map(|trace| &trace.sightings);
+        let empty = sightings.filter(|it| it.value.is_nil() && it.span.file == STRING);
+        let is_absent = |read: &&[u8]| {
+            read.rsplit_once_str(".")
+                .is_some_and(|(_, key)| !key.is_empty() && !has_null(parameters, key))
+        };
+        if let Some(read) = empty.map(|it| &template[it.span.range()]).find(is_absent) {
+            let read = read.as_bstr();
+            return Err(format!("`{read}` is not set, which `missingkey=error` forbids").into());
+        }
         // The reason may quote a parameter, which may be secret.
-        outcome.map_err(|_| Problem::new("this template fails with a generator's parameters"))?;
-        let (text, cause) = draft.finish();
+        let failure = |_| Problem::new("this template fails with a generator's parameters");
+        let (text, cause) = outcome.map_err(failure)?.finish();
         let segments = SourceMap::new(cause.as_ref(), text.len(), &texts).segments;
         let pieces = segments.iter().filter(|it| !it.range.is_empty()).map(|it| Piece {
             start: it.range.start,
@@ -155,6 +173,12 @@ impl<'a> Filler<'a> {
         });
         Ok(Filled { text: text.to_vec(), pieces: pieces.collect() })
     }
+}
+
+/// To a template, a key that is null looks like one that is absent.
+fn has_null(node: &Node, key: &[u8]) -> bool {
+    node.get(key).is_some_and(Node::is_null)
+        || node.children().any(|(_, it)| values::deeper(|| has_null(it, key)))
 }
 
 fn parse(source: &Text) -> Result<Library> {

@@ -251,3 +251,26 @@ fn what_gives_no_application_is_named_and_spares_the_rest() {
     ];
     assert_eq!(found, expected);
 }
+
+/// What a Go template in `valuesObject` gives for one element.
+fn filled(options: &str, template: &str) -> String {
+    let found = set(&format!(
+        "  goTemplate: true
+  goTemplateOptions: [{options}]
+  generators: [{{list: {{elements: [{{name: My_App.v2, none: null}}]}}}}]
+  template: {{metadata: {{name: a}}, spec: {{source: {{path: web, helm: {{valuesObject: {{k: '{template}'}}}}}}}}}}"
+    ));
+    values(&found.join("\n")).replace("a / web (release a in -): ", "")
+}
+
+#[test]
+fn an_absent_key_is_printed_as_go_does_or_refused() {
+    assert_eq!(filled("", "{{ .other }}"), r#"{"k":"<no value>"}"#);
+    assert_eq!(filled("", r#"{{ .other | default "x" }}"#), r#"{"k":"x"}"#);
+    assert_eq!(
+        filled("missingkey=error", r#"{{ .other | default "x" }}"#),
+        "unread: a.yaml:7 `.other` is not set, which `missingkey=error` forbids"
+    );
+    let guarded = r#"{{ .none | default "x" }}{{ index . "other" | default "y" }}"#;
+    assert_eq!(filled("missingkey=error", guarded), r#"{"k":"xy"}"#);
+}

@@ -1,0 +1,12 @@
+//! Runs a template as Go itself does, for tools that keep the words `<no value>`.
+
+use values::{Draft, Result, Value};
+
+use super::Evaluator;
+
+impl Evaluator<'_> {
+    pub fn render_verbatim(&mut self, name: &[u8], context: Value) -> Result<Draft> {
+        let (found, mut out) = (self.find(name)?, Draft::default());
+        self.run(&found.template, found.body(), context, &mut out).map(|()| out)
+    }
+}
