@@ -2,6 +2,7 @@
 //!
 //!     HELM3=… HELM4=… HELMFILE=… KUSTOMIZE=… cargo test --test deployers -- --ignored
 
+mod helmfile;
 #[path = "../support/scratch.rs"]
 #[allow(dead_code)]
 mod scratch;

@@ -3,6 +3,7 @@
 
 mod argo;
 mod given;
+mod helmfile;
 mod naming;
 mod remote;
 pub mod repository;
@@ -22,7 +23,7 @@ pub use repository::Repository;
 
 use crate::Environment;
 
-const TOOLS: &[fn(&Repository, &mut Found)] = &[argo::find];
+const TOOLS: &[fn(&Repository, &mut Found)] = &[argo::find, helmfile::find];
 
 /// One release.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ mod addressed;
 mod calls;
 mod expressions;
 mod fields;
+mod hosting;
 mod quotation;
 mod statements;
 mod tracing;
@@ -20,6 +21,7 @@ use values::{Dialect, Draft, Problem, Result, Span, Text, Value};
 use crate::function::{Arguments, Body};
 use crate::{Chance, Library, Runtime, Template, functions};
 pub use addressed::Addressed;
+pub use hosting::Host;
 pub use tracing::{Sighting, Trace};
 
 /// Calls and loop turns in one render. The largest public charts need some tens of thousands.
@@ -36,6 +38,8 @@ pub struct Evaluator<'a> {
     pub cancelled: Option<&'a AtomicBool>,
     /// If present, a `required` that fails is noted here and gives a stand-in.
     pub unset: Option<Vec<Problem>>,
+    /// If present, templates run by helmfile's rules.
+    pub host: Option<&'a dyn Host>,
     frame: Option<Frame>,
     variables: Vec<(Text, Value)>,
     /// Where the running template's variables start; a caller's are not visible.
@@ -58,6 +62,7 @@ impl<'a> Evaluator<'a> {
             trace: None,
             cancelled: None,
             unset: None,
+            host: None,
             frame: None,
             variables: Vec::new(),
             first_variable: 0,
@@ -78,12 +83,16 @@ impl<'a> Evaluator<'a> {
             .and_then(|found| self.run(&found.template, found.body(), context, &mut out));
         self.arguments.clear();
         self.frame = None;
-        (erase_no_value(out), outcome)
+        (self.finished(out), outcome)
     }
 
     /// Whether the render was cancelled or ran out of steps, so that no further file can succeed.
     pub fn is_spent(&self) -> bool {
         self.steps > MAX_STEPS || self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    fn finished(&self, out: Draft) -> Draft {
+        if self.host.is_some() { out } else { erase_no_value(out) }
     }
 
     /// Counts a call or a loop turn, which is all that can make a render long.

@@ -28,6 +28,8 @@ pub(crate) enum Body {
     StopAt(bool),
     Include,
     Tpl,
+    /// It looks outside the template, so the [`Host`](crate::Host) answers.
+    Hosted,
 }
 
 /// Declares a function: `function!("trimSuffix" => trim_suffix(suffix, text), "What it does.")`.

@@ -2,6 +2,7 @@
 
 mod data;
 mod formats;
+pub(crate) mod helmfile;
 mod language;
 mod system;
 

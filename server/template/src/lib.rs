@@ -18,7 +18,7 @@ pub mod syntax;
 mod testing;
 mod time;
 
-pub use evaluate::{Addressed, Evaluator, Sighting, Trace, apply};
+pub use evaluate::{Addressed, Evaluator, Host, Sighting, Trace, apply};
 pub use library::{Definition, Library};
 pub use regex::respell_pattern;
 pub use runtime::{Chance, Runtime};

@@ -6,6 +6,8 @@ mod cursor;
 mod literal;
 mod pipeline;
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use values::{Dialect, FileId, Problem, ProblemKind, Span, Text};
 
@@ -135,7 +137,13 @@ pub enum Number {
 
 impl Template {
     pub fn parse(file: FileId, source: Text) -> Template {
-        blocks::parse(file, source)
+        blocks::parse(file, source, 0, crate::functions::find)
+    }
+
+    /// Parses one part of a file with helmfile's functions. It needs a [`Host`](crate::Host) to run.
+    pub fn parse_for_helmfile(file: FileId, source: &[u8], part: Range<usize>) -> Template {
+        let source = Text::new(&source[..part.end]);
+        blocks::parse(file, source, part.start, crate::functions::helmfile::find)
     }
 
     /// What keeps the template from running under `dialect`, in the order of the text.

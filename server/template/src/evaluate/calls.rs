@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use values::cause::{Frame, Scope};
 use values::{Cause, Data, Draft, FileId, Problem, Result, Span, Text, Value};
 
+use super::Evaluator;
 use super::statements::Place;
-use super::{Evaluator, erase_no_value};
 use crate::source_map::Flattener;
 use crate::syntax::Block;
 use crate::{Definition, Template};
@@ -101,7 +101,12 @@ impl Evaluator<'_> {
         context: Value,
     ) -> Result<Value> {
         self.step(span)?;
-        let parse = || Arc::new(Template::parse(FileId::NONE, source.clone()));
+        let parse = || {
+            Arc::new(match self.host {
+                Some(_) => Template::parse_for_helmfile(FileId::NONE, source, 0..source.len()),
+                None => Template::parse(FileId::NONE, source.clone()),
+            })
+        };
         let template = self.parsed_strings.entry(source.clone()).or_insert_with(parse).clone();
         // The string's defines hold for what it includes, and no longer.
         let overlays = self.overlays.len();
@@ -121,7 +126,7 @@ impl Evaluator<'_> {
         });
         self.overlays.truncate(overlays);
         outcome.map_err(|problem| self.leave_string(problem, source, cause.as_ref(), span))?;
-        Ok(erase_no_value(out).into())
+        Ok(self.finished(out).into())
     }
 
     /// A trace knows where the running `tpl` string is written, unless that is in the `call` itself.

@@ -169,9 +169,11 @@ impl Evaluator<'_> {
         let mut arguments = Arguments::new(&self.arguments[first..], &self.runtime);
         let result = match function.body {
             Body::Plain(body) => body(&mut arguments),
+            Body::Hosted => self.ask_host(function, span, &self.arguments[first..]),
             _ => arguments.take::<&Text>().map(|text| text.clone().into()),
         };
         let refused = arguments.refused;
+        let result = result.or_else(|problem| self.excuse(problem, &self.arguments[first..]));
         let result = result.map_err(|mut problem| {
             if refused.is_none() {
                 self.quote_arguments(&mut problem, function.name, &self.arguments[first..]);

@@ -5,6 +5,7 @@ use values::{Data, Dialect, Map, MapType, Problem, ProblemKind, Result, Text, Va
 
 use super::Evaluator;
 use super::expressions::{Tail, not_a_function};
+use super::hosting::no_entry;
 use super::statements::Place;
 use super::tracing::{element_cause, result_cause};
 use crate::closest;
@@ -52,6 +53,9 @@ impl Evaluator<'_> {
                 }
                 let mut value = element(receiver, map, name);
                 value.cause = element_cause(value.cause, &receiver.cause);
+                if self.host.is_some() && map.get(name).is_none() {
+                    return self.excuse(no_entry(place, operand, position), &[value]);
+                }
                 value
             }
             Data::Missing => {
@@ -59,7 +63,9 @@ impl Evaluator<'_> {
                 Value::MISSING
                     .caused_by(receiver.cause.as_ref().map(|cause| cause.child(step(), None)))
             }
-            _ => self.member(place, receiver, operand, position, tail)?,
+            _ => self
+                .member(place, receiver, operand, position, tail)
+                .or_else(|problem| self.excuse(problem, std::slice::from_ref(receiver)))?,
         };
         self.sight(|| operand.span_through(position + 1), &value);
         Ok(value)

@@ -51,11 +51,13 @@ impl Evaluator<'_> {
                 Item::Control(control) => {
                     let variables = self.variables.len();
                     let subject = self.pipeline(place, &control.pipeline)?;
+                    let subject = self.visitable(control, subject);
                     let condition = self.trace.as_ref().and_then(|_| whole_cause(&subject));
                     let flow =
                         values::deeper(|| self.control(place, control, &subject, &condition, out))?;
                     self.variables.truncate(variables);
                     if let Some(condition) = condition {
+                        self.mark_block(control, &condition, out);
                         self.trace_control(place.template, control, condition, out, start);
                     }
                     if flow != Flow::Finished {

@@ -144,7 +144,7 @@ fn read_json(text: Traced, shape: Shape) -> Value {
         .unwrap_or_else(|message| shape.holding_error(message))
 }
 
-fn thaw(node: &Node, source: Traced) -> Value {
+pub(super) fn thaw(node: &Node, source: Traced) -> Value {
     Value::thaw(node, source.cause.map(|cause| cause.parsed(source.text, node)))
 }
 

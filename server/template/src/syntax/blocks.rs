@@ -4,14 +4,15 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use values::{FileId, Problem, Span, Text};
 
-use super::cursor::{Parser, is_space};
+use super::cursor::{Functions, Parser, is_space};
 use super::{Block, Call, Control, Define, Item, Keyword, Name, Pipeline, Template, is_blank};
 
-pub fn parse(file: FileId, source: Text) -> Template {
+pub fn parse(file: FileId, source: Text, start: usize, functions: Functions) -> Template {
     let mut parser = Parser {
         file,
         source: &source,
-        at: 0,
+        at: start,
+        functions,
         variables: Vec::new(),
         changes: Vec::new(),
         jumps: 0,

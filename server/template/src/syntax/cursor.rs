@@ -10,10 +10,14 @@ use crate::function::Function;
 /// Blocks and parentheses nested deeper than this are refused.
 pub const MAX_NESTING: usize = 1000;
 
+/// Finds a function by its name.
+pub type Functions = fn(&[u8]) -> Option<&'static Function>;
+
 pub struct Parser<'a> {
     pub file: FileId,
     pub source: &'a [u8],
     pub at: usize,
+    pub functions: Functions,
     /// The variables in scope, apart from `$`.
     pub variables: Vec<Text>,
     /// The variables changed so far, and the count of jumps so far in the current loop.

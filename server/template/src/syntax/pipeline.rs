@@ -174,7 +174,7 @@ impl Parser<'_> {
         }
         self.check_end_of_name(start);
         let span = self.span_from(start);
-        Some(match (word, functions::find(word)) {
+        Some(match (word, (self.functions)(word)) {
             (b"true", _) => Term::Bool(true),
             (b"false", _) => Term::Bool(false),
             (b"nil", _) => Term::Nil,
