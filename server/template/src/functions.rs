@@ -1,5 +1,6 @@
 //! The table of functions. It feeds calls, hover, completion and the manual.
 
+pub mod argo;
 mod data;
 mod formats;
 pub(crate) mod helmfile;

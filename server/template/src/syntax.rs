@@ -1,5 +1,6 @@
 //! The syntax tree. Every node has a span, and a tree is built even for half-typed text.
 
+mod argo;
 mod blocks;
 mod calls;
 mod cursor;

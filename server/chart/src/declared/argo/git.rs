@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use template::functions::argo::normalize;
 use values::{Content, Node, Origin, Problem, ProblemKind, Result};
 
 use super::generators::{map, over};
 use super::paths;
-use super::template::{Filler, dns_name};
+use super::template::Filler;
 use crate::declared::repository::{is_set, list, some_text, text};
 
 pub fn generate(filler: &Filler, settings: &Node) -> Result<Vec<Node>> {
@@ -74,7 +75,10 @@ fn path_parameters(filler: &Filler, settings: &Node, folder: &str, file: Option<
     let base = folder.rsplit('/').next().unwrap_or(folder);
     let names = [("basename", base)].into_iter().chain(file.map(|name| ("filename", name)));
     let names = names.flat_map(|(key, name)| {
-        [(key.to_string(), text(name)), (format!("{key}Normalized"), text(&dns_name(name)))]
+        [
+            (key.to_string(), text(name)),
+            (format!("{key}Normalized"), text(&normalize(name.as_bytes()))),
+        ]
     });
     let (segments, prefix) = (folder.split('/').map(text), some_text(settings, "pathParamPrefix"));
     if filler.is_go {

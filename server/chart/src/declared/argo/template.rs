@@ -182,7 +182,7 @@ fn has_null(node: &Node, key: &[u8]) -> bool {
 }
 
 fn parse(source: &Text) -> Result<Library> {
-    let template = Arc::new(Template::parse(STRING, source.clone()));
+    let template = Arc::new(Template::parse_for_argo(STRING, source.clone()));
     if let Some(problem) = template.problems(Dialect::HELM_4).into_iter().next() {
         return Err(problem);
     }
@@ -230,12 +230,4 @@ impl Filled {
         let start = writer(range.start).start;
         start..if range.is_empty() { start } else { writer(range.end - 1).end.max(start) }
     }
-}
-
-/// What Argo CD calls a normalized name.
-pub fn dns_name(name: &str) -> String {
-    const MAX_LENGTH: usize = 253;
-    let fit = |it: char| if it.is_ascii_alphanumeric() || it == '.' { it } else { '-' };
-    let name = String::from_iter(name.to_lowercase().chars().map(fit).take(MAX_LENGTH));
-    name.trim_matches(['-', '.']).into()
 }

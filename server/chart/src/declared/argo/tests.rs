@@ -274,3 +274,20 @@ fn an_absent_key_is_printed_as_go_does_or_refused() {
     let guarded = r#"{{ .none | default "x" }}{{ index . "other" | default "y" }}"#;
     assert_eq!(filled("missingkey=error", guarded), r#"{"k":"xy"}"#);
 }
+
+#[test]
+fn templates_have_argo_cd_s_functions_and_not_helm_s() {
+    for (template, expected) in [
+        ("normalize .name", "my-app.v2"),
+        (".name | slugify", "my-app-v2"),
+        (".name | slugify 5", "my"),
+        (".name | slugify 6", "my-app"),
+        (".name | slugify 5 false", "my-ap"),
+    ] {
+        assert_eq!(
+            filled("", &format!("{{{{ {template} }}}}")),
+            format!(r#"{{"k":"{expected}"}}"#)
+        );
+    }
+    assert_eq!(filled("", "{{ required 1 2 }}"), "unread: a.yaml:7 unknown function `required`");
+}
