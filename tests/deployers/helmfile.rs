@@ -34,8 +34,9 @@ fn check(files: &str, selected: &[(&str, &[&str])]) {
             .arg(tool("HELM4"));
         helmfile.args(["--environment", environment, "template", "--skip-deps"]);
         let theirs = shown(&output_of(&mut helmfile).unwrap());
-        let ours =
-            names.iter().map(|name| scratch.ours(&format!("render web --env {name}")).unwrap());
+        let ours = names
+            .iter()
+            .map(|name| scratch.ours(&format!("render preview web --env {name}")).unwrap());
         assert!(!theirs.is_empty());
         assert_eq!(shown(&String::from_iter(ours)), theirs, "in {environment}");
     }

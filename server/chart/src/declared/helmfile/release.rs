@@ -59,8 +59,8 @@ impl<'a> Release<'a> {
                 kube_context.into_iter().find(|it| !it.text().is_empty()).unwrap_or_default(),
             ),
         ];
-        let own_labels = Merged(release.spec.0.iter().rev().cloned().collect()).entries("labels");
-        let labels = own_labels.into_iter().chain(state.spec.entries("commonLabels"));
+        let labels =
+            release.spec.entries("labels").into_iter().chain(state.spec.entries("commonLabels"));
         let labels = Vec::from_iter(labels.map(|(name, it)| (Text::new(name), it)));
         (release.scope.release, release.scope.labels) = (written.clone(), labels.clone());
         for _ in 0..MAX_ROUNDS {
@@ -97,9 +97,8 @@ impl<'a> Release<'a> {
         Ok(entry)
     }
 
-    /// A template's scalar beats the release's own.
     pub fn field(&self, name: &str) -> Partial {
-        Merged(self.spec.0.iter().rev().cloned().collect()).last(name)
+        self.spec.last(name)
     }
 
     /// A field of `.Release`.

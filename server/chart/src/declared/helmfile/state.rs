@@ -97,10 +97,18 @@ impl<'a> Loader<'a> {
 
     fn file(&mut self, path: &Path, mut scope: Scope, is_base: bool) -> Result<State, Failure> {
         let file = self.sources.read(path)?;
+        let mut is_template = files::is_template(path);
+        if !is_template && is_old_template(&file) {
+            is_template = true;
+            let message =
+                "helmfile 1 renders only `.gotmpl` files, so this is read as by helmfile 0";
+            let note = Problem::at(Span::start_of(file.id), message);
+            self.notes.push(note.help("add `.gotmpl` to the file's name"));
+        }
         let mut spec = Merged::default();
         for range in parts(file.text()) {
             scope.values = self.overridden(&scope.values);
-            let own = Merged(self.part(&file, range, &scope)?);
+            let own = Merged(self.part(&file, range, is_template.then_some(&scope))?);
             let mut part = Merged::default();
             for entry in own.items("bases") {
                 if is_base {
@@ -133,30 +141,16 @@ impl<'a> Loader<'a> {
     }
 
     fn part(
-        &mut self,
+        &self,
         file: &File,
         range: Range<usize>,
-        scope: &Scope,
+        scope: Option<&Scope>,
     ) -> Result<Vec<Partial>, Failure> {
-        let render =
-            || scope.render_part(self.sources, self.folder, file, range.clone(), Reader::Helmfile);
-        let all = if files::is_template(&file.path) {
-            render()?
-        } else {
-            match plain_part(file, range.clone()) {
-                Err(problem) if file.text()[range.clone()].contains_str("{{") => {
-                    let rendered = render().map_err(|_| problem)?;
-                    let message = "helmfile 1 renders only `.gotmpl` files; this one is read as earlier versions would";
-                    let note = Problem::at(Span::start_of(file.id), message);
-                    self.notes.push(note.help("add `.gotmpl` to the file's name"));
-                    rendered
-                }
-                read => read?,
-            }
+        let all = match scope {
+            Some(it) => it.render_part(self.sources, self.folder, file, range, Reader::Helmfile)?,
+            None => plain_part(file, range)?,
         };
-        for document in &all {
-            check_shape(document)?;
-        }
+        all.iter().try_for_each(check_shape)?;
         Ok(all)
     }
 
@@ -227,6 +221,16 @@ fn parts(text: &[u8]) -> Vec<Range<usize>> {
     }
     parts.push(start..text.len());
     parts
+}
+
+/// Whether a plain file has actions outside quotes, which keep it from parsing.
+fn is_old_template(file: &File) -> bool {
+    let has_bare_action = |line: &[u8]| {
+        let before = line.split_once_str("{{").map(|(before, _)| before);
+        before.is_some_and(|it| it.find_byteset("\"'#").is_none())
+    };
+    file.text().lines().any(has_bare_action)
+        && parts(file.text()).into_iter().any(|range| plain_part(file, range).is_err())
 }
 
 fn plain_part(file: &File, range: Range<usize>) -> Result<Vec<Partial>> {

@@ -197,3 +197,39 @@ fn a_nested_helmfile_counts_once() {
         [r#"prod / shop (release shop in -): {"a":1} <- inline values app/helmfile.yaml.gotmpl:1"#]
     );
 }
+
+#[test]
+fn a_template_without_the_extension_is_read_with_a_note() {
+    check(
+        "-- helmfile.yaml\nreleases:\n- name: {{ print \"shop\" }}\n  chart: ./web",
+        &[
+            "shop / web (release shop in -): {} <- ",
+            "unread: helmfile.yaml:1 helmfile 1 renders only `.gotmpl` files, so this is read as by helmfile 0",
+        ],
+    );
+}
+
+#[test]
+fn remote_charts_are_found_through_the_repositories() {
+    let helmfile = "repositories: [{name: a, url: 'https://example.com/a'}, {name: b, url: example.com/b, oci: true}]
+releases:
+- {name: a, chart: a/web, version: 1.10}
+- {name: b, chart: b/web}
+- {name: c, chart: 'oci://example.com/c/web:2.0.0'}
+- {name: d, chart: added/web}
+- {name: e, chart: 'git::https://example.com/e.git@charts/web?ref=main'}";
+    let path = Path::new("/repo/helmfile.yaml");
+    let sources = Sources::new(Arc::new(NoDisk), "/repo".into())
+        .updated([Change::Edited(path.into(), helmfile.into())]);
+    let remotes = tree(&sources, path).releases.into_iter().map(|it| it.2.unwrap());
+    assert_eq!(
+        Vec::from_iter(remotes.map(|it| format!("{} {} {}", it.url, it.name, it.version))),
+        [
+            "https://example.com/a web 1.10",
+            "oci://example.com/b web ",
+            "oci://example.com/c web 2.0.0",
+            " added/web ",
+            "https://example.com/e.git charts/web ",
+        ]
+    );
+}
