@@ -1,5 +1,6 @@
 //! The real file system.
 
+mod helm_cache;
 mod revision;
 mod watch;
 mod write;
@@ -8,7 +9,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
 
-use chart::sources::{Disk, Entry, EntryKind, Stat};
+use chart::sources::{Disk, Entry, EntryKind, HelmCache, Stat};
 
 pub use revision::Revision;
 pub use watch::WatchedDisk;
@@ -55,6 +56,10 @@ impl Disk for RealDisk {
         fs::metadata(path)
             .ok()
             .map(|metadata| Stat::of(kind_of(metadata.file_type()), metadata.len()))
+    }
+
+    fn helm_cache(&self) -> Option<HelmCache> {
+        helm_cache::HELM_CACHE.clone()
     }
 }
 

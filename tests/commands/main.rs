@@ -35,6 +35,7 @@ impl Scratch {
         let output = Command::new(BINARY)
             .args(shlex::split(line).unwrap())
             .current_dir(&self.root)
+            .envs(scratch::helm_cache_in(&self.root))
             .output()
             .unwrap();
         let [stdout, stderr] =

@@ -49,6 +49,7 @@ impl Client {
     pub fn start(program: &Path, folders: &[&Path], extra: Json) -> Client {
         let mut process = Command::new(program)
             .arg("serve")
+            .envs(crate::scratch::helm_cache_in(folders.first().unwrap_or(&program)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -66,6 +66,14 @@ impl Scratch {
     }
 }
 
+/// Variables that put Helm's caches where discovery does not walk, and away from the machine's own.
+pub fn helm_cache_in(root: &Path) -> [(&'static str, PathBuf); 2] {
+    [
+        ("HELM_REPOSITORY_CACHE", root.join(".git/helm/repository")),
+        ("HELM_CONTENT_CACHE", root.join(".git/helm/content")),
+    ]
+}
+
 /// Every file below `folder`, by its path from there, in order.
 pub fn names_under(folder: &Path) -> Vec<String> {
     let below = |entry: fs::DirEntry| {

@@ -84,7 +84,10 @@ fn each_document_s_values_have_their_own_hover() {
 fn a_chart_that_is_not_here_still_has_a_hover_that_says_how_to_get_it() {
     let hover = editor().hover_text(APPS, "memory");
     assert_has(&hover, "= `1Gi` · cache / redis");
-    assert_has(&hover, "`helm pull redis --repo https://charts.example.com --version 1.2.3`");
+    assert_has(
+        &hover,
+        "`helm pull redis --repo https://charts.example.com --version 1.2.3 --untar",
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod diagnostics;
 mod disk;
 mod language;
 mod pages;
+mod pulled;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;

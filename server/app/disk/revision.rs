@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use bstr::ByteSlice;
-use chart::sources::{Disk, Entry, EntryKind, Stat};
+use chart::sources::{Disk, Entry, EntryKind, HelmCache, Stat};
 use values::{Problem, Result};
 
 use super::RealDisk;
@@ -192,6 +192,10 @@ impl Disk for Revision {
 
     fn stat(&self, path: &Path) -> Option<Stat> {
         self.stat_at(&self.resolve(path, &mut 0)?)
+    }
+
+    fn helm_cache(&self) -> Option<HelmCache> {
+        RealDisk.helm_cache()
     }
 }
 

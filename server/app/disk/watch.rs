@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use chart::sources::{Change, Disk, Entry, EntryKind, Stat};
+use chart::sources::{Change, Disk, Entry, EntryKind, HelmCache, Stat};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -115,6 +115,10 @@ impl Disk for WatchedDisk {
             self.watch(&resolve(path.parent()?));
         }
         Some(real)
+    }
+
+    fn helm_cache(&self) -> Option<HelmCache> {
+        RealDisk.helm_cache()
     }
 }
 

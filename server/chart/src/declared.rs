@@ -17,8 +17,8 @@ use values::{Problem, ProblemKind, Span};
 
 pub(crate) use given::stack_up;
 pub use given::{Given, Unknown};
-pub use remote::Remote;
 pub(crate) use remote::name_of;
+pub use remote::{Absent, Remote};
 pub use repository::Repository;
 
 use crate::Environment;
@@ -35,7 +35,9 @@ pub struct Declaration {
     /// Its folder or archive. For a chart that is not here, a path at which nothing is.
     pub chart: PathBuf,
     /// Set if the chart is not here.
-    pub absent: Option<Remote>,
+    pub absent: Option<Absent>,
+    /// The name of a chart from a Helm repository or a registry, which its path need not show.
+    pub remote_name: Option<String>,
     /// A declared environment, an overlay's name, or else the release's.
     pub environment: String,
     /// Tells it from the environment's other releases. Without one, the chart's name does.
@@ -95,6 +97,7 @@ impl Declaration {
             place,
             chart: PathBuf::new(),
             absent: None,
+            remote_name: None,
             environment,
             label: None,
             aliases: Vec::new(),

@@ -16,7 +16,7 @@ use template::Trace;
 use template::source_map::Texts;
 use values::{FileId, Problem, Result, Span, Text};
 
-pub use disk::{Disk, Entry, EntryKind, NoDisk, Stat};
+pub use disk::{Disk, Entry, EntryKind, HelmCache, NoDisk, Stat};
 pub use file::{File, Storage};
 pub use lines::Lines;
 pub use update::Change;
@@ -161,6 +161,16 @@ impl Sources {
             lock(table).extend(members.iter().map(|(_, file)| (file.id, file.clone())));
         }
         Ok(members)
+    }
+
+    /// A packaged chart's `Chart.yaml`, for which the rest is not unpacked. No span can name it.
+    pub fn chart_yaml_in(&self, package: &File) -> Option<File> {
+        let bytes = archive::first_named(&package.bytes, "Chart.yaml")?;
+        Some(File::new(FileId::NONE, package.path.join("Chart.yaml"), Storage::Packed, bytes))
+    }
+
+    pub fn helm_cache(&self) -> Option<HelmCache> {
+        self.view.disk.helm_cache()
     }
 
     /// `path` as people would type it here.

@@ -65,7 +65,7 @@ impl Environment {
 
     /// What tells it from the chart's other releases in the environment.
     pub fn label(&self) -> Option<&str> {
-        self.declaration()?.label.as_deref()
+        self.declaration().and_then(|it| it.label.as_deref().or(it.remote_name.as_deref()))
     }
 
     /// False if the two are known to deploy the chart for different purposes.

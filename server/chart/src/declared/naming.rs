@@ -11,10 +11,9 @@ use crate::Environment;
 pub fn tell_apart(declarations: &mut [Declaration]) {
     let mut namesakes = FxHashMap::<_, Vec<&mut Declaration>>::default();
     for it in declarations {
-        namesakes
-            .entry((it.chart.clone(), it.environment.clone(), it.label.clone()))
-            .or_default()
-            .push(it);
+        // Names stay the same whichever versions of a remote chart have been pulled.
+        let chart = it.remote_name.as_ref().map_or_else(|| it.chart.clone(), Into::into);
+        namesakes.entry((chart, it.environment.clone(), it.label.clone())).or_default().push(it);
     }
     for mut same in namesakes.into_values() {
         let name = same[0].environment.clone();

@@ -1,6 +1,6 @@
 //! Unpacks a packaged chart in memory, within Helm's limits.
 
-use std::io::Read;
+use std::io::{Read, Take};
 use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
@@ -14,9 +14,8 @@ const MAX_UNPACKED: u64 = 100 << 20;
 
 /// The files in the archive's order, named without its top folder.
 pub fn unpack(package: &[u8]) -> Result<Vec<(String, Text)>, String> {
-    // The limit is on the stream, so that headers and names count too.
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(package).take(MAX_UNPACKED));
-    let members = read_members(&mut archive);
+    let mut archive = open(package);
+    let members = read_members(&mut archive, None);
     if archive.into_inner().limit() == 0 {
         return Err(format!("it unpacks to more than the limit of {} MiB", MAX_UNPACKED >> 20));
     }
@@ -25,7 +24,24 @@ pub fn unpack(package: &[u8]) -> Result<Vec<(String, Text)>, String> {
     )
 }
 
-fn read_members(archive: &mut tar::Archive<impl Read>) -> Result<Vec<(String, Text)>, String> {
+pub fn first_named(package: &[u8], name: &str) -> Option<Text> {
+    read_members(&mut open(package), Some(name))
+        .ok()?
+        .pop()
+        .filter(|it| it.0 == name)
+        .map(|it| it.1)
+}
+
+/// The limit is on the stream, so that headers and names count too.
+fn open(package: &[u8]) -> tar::Archive<Take<MultiGzDecoder<&[u8]>>> {
+    tar::Archive::new(MultiGzDecoder::new(package).take(MAX_UNPACKED))
+}
+
+/// Stops after the one named `last`.
+fn read_members(
+    archive: &mut tar::Archive<impl Read>,
+    last: Option<&str>,
+) -> Result<Vec<(String, Text)>, String> {
     let damaged = |error: std::io::Error| format!("it is not a gzipped tar archive ({error})");
     let mut members = Vec::new();
     for entry in archive.entries().map_err(damaged)? {
@@ -40,7 +56,11 @@ fn read_members(archive: &mut tar::Archive<impl Read>) -> Result<Vec<(String, Te
         }
         let mut bytes = Vec::with_capacity(entry.size() as usize);
         entry.read_to_end(&mut bytes).map_err(damaged)?;
+        let is_last = last == Some(&name);
         members.push((name, bytes.into()));
+        if is_last {
+            break;
+        }
     }
     Ok(members)
 }

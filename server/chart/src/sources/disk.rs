@@ -18,6 +18,19 @@ pub trait Disk: Send + Sync {
     fn real_path(&self, _path: &Path) -> Option<PathBuf> {
         None
     }
+
+    /// Where Helm keeps the charts that it has downloaded. The folders need not exist.
+    fn helm_cache(&self) -> Option<HelmCache> {
+        None
+    }
+}
+
+#[derive(Clone)]
+pub struct HelmCache {
+    /// Helm 3 keeps archives here, by name and version.
+    pub repository: PathBuf,
+    /// Helm 4 keeps them here, by digest.
+    pub content: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -13,7 +13,8 @@ use crate::{Environment, File, Sources};
 pub const CONFIG_FILE: &str = "helm-layers.yaml";
 pub const SCHEMA: &str = include_str!("../../../../docs/helm-layers.schema.json");
 
-const TOP_KEYS: [&str; 4] = ["charts", "environments", "helmVersion", "rules"];
+const TOP_KEYS: [&str; 6] =
+    ["charts", "environments", "helmVersion", "remoteCharts", "repositories", "rules"];
 const ENVIRONMENT_KEYS: [&str; 4] = ["charts", "groups", "files", "set"];
 /// These may stand at the top, for every environment, and in one.
 const CLUSTER_KEYS: [&str; 9] = [
@@ -49,6 +50,10 @@ impl Severity {
 pub struct Config {
     /// Where charts are looked for, in place of the whole workspace.
     pub chart_roots: Option<Vec<PathBuf>>,
+    /// Where copies of remote charts are looked for, before Helm's cache.
+    pub remote_charts: Vec<PathBuf>,
+    /// The URLs of git repositories, each with the folder that it is checked out in.
+    pub repositories: Vec<(String, PathBuf)>,
     /// Each with the folders of the charts that it is for; none means all.
     environments: Vec<(Vec<PathBuf>, Environment)>,
     pub everywhere: Environment,
@@ -154,7 +159,25 @@ impl Reader<'_> {
             .into_iter()
             .flat_map(|map| map.0.entries())
             .map(|(name, node)| self.rule(name.to_string(), node));
-        Ok(Config { chart_roots, environments, everywhere, rules: rules.collect::<Result<_>>()? })
+        // These are often ignored by git, and so missing until a chart is pulled.
+        let remote_charts = top
+            .list("remoteCharts")?
+            .unwrap_or_default()
+            .iter()
+            .map(|node| self.any_path(node, "remoteCharts"));
+        let repositories = top
+            .map("repositories")?
+            .into_iter()
+            .flat_map(|map| map.0.entries())
+            .map(|(url, node)| Ok((url.to_string(), self.path(node, "repositories")?)));
+        Ok(Config {
+            chart_roots,
+            remote_charts: remote_charts.collect::<Result<_>>()?,
+            repositories: repositories.collect::<Result<_>>()?,
+            environments,
+            everywhere,
+            rules: rules.collect::<Result<_>>()?,
+        })
     }
 
     fn rule(&self, name: String, node: &Node) -> Result<(String, Span, Option<Severity>)> {
@@ -231,8 +254,12 @@ impl Reader<'_> {
         fields.list(name)?.unwrap_or_default().iter().map(|node| self.path(node, name)).collect()
     }
 
+    fn any_path(&self, node: &Node, name: &str) -> Result<PathBuf> {
+        Ok(normalize(&self.root.join(self.spelling(node, name)?)))
+    }
+
     fn path(&self, node: &Node, name: &str) -> Result<PathBuf> {
-        let path = normalize(&self.root.join(self.spelling(node, name)?));
+        let path = self.any_path(node, name)?;
         if self.sources.stat(&path).is_none() {
             let missing = Problem::at(
                 node.origin.value_span(),
