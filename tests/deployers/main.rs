@@ -3,6 +3,7 @@
 //!     HELM3=… HELM4=… HELMFILE=… KUSTOMIZE=… cargo test --test deployers -- --ignored
 
 mod helmfile;
+mod kustomize;
 mod pulling;
 #[path = "../support/scratch.rs"]
 #[allow(dead_code)]

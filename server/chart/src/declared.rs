@@ -4,6 +4,7 @@
 mod argo;
 mod given;
 mod helmfile;
+mod kustomize;
 mod naming;
 mod remote;
 pub mod repository;
@@ -23,7 +24,7 @@ pub use repository::Repository;
 
 use crate::Environment;
 
-const TOOLS: &[fn(&Repository, &mut Found)] = &[argo::find, helmfile::find];
+const TOOLS: &[fn(&Repository, &mut Found)] = &[argo::find, helmfile::find, kustomize::find];
 
 /// One release.
 #[derive(Clone, Debug)]
