@@ -4,6 +4,7 @@
 #[path = "../../tests/support/client.rs"]
 mod client;
 mod commands;
+mod discovery;
 mod editor;
 mod inputs;
 mod owners;
@@ -49,6 +50,7 @@ fn main() {
     println!(
         "| Input | Work | Median | 95th percentile | Peer | Its median | Ratio |\n|---|---|--:|--:|---|--:|--:|"
     );
+    discovery::time(&options);
     for input in inputs::all(&options) {
         commands::time(&options, &input);
         releases::time(&options, &input);
