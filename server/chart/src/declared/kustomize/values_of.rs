@@ -149,7 +149,7 @@ fn stack(it: &mut Declaration, file: Option<Given>, inline: Node, winner: Winner
 /// The part of `passed` that is more than a default: a null, a value that is now text, or one that
 /// wins over `beaten`.
 fn changes(passed: &Node, default: &Node, beaten: Option<&Node>) -> Option<Node> {
-    if !passed.is_map() {
+    if !passed.is_map() || beaten.is_some_and(|it| !it.is_map()) {
         return (passed.is_null() || has_other_text(passed, default) || beaten.is_some())
             .then(|| passed.clone());
     }
