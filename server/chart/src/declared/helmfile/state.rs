@@ -223,14 +223,21 @@ fn parts(text: &[u8]) -> Vec<Range<usize>> {
     parts
 }
 
-/// Whether a plain file has actions outside quotes, which keep it from parsing.
+/// Whether a plain file makes sense only once it is rendered.
 fn is_old_template(file: &File) -> bool {
+    let text = file.text();
+    let mut lines = text.lines().filter(|line| !line.trim_start().starts_with(b"#"));
+    // Under these two fields, an escaped action may be meant for the chart's `tpl`.
+    let renders_values = text.contains_str("valuesTemplate") || text.contains_str("setTemplate");
+    if !renders_values && lines.clone().any(|line| line.contains_str("{{`{{")) {
+        return true;
+    }
     let has_bare_action = |line: &[u8]| {
         let before = line.split_once_str("{{").map(|(before, _)| before);
         before.is_some_and(|it| it.find_byteset("\"'#").is_none())
     };
-    file.text().lines().any(has_bare_action)
-        && parts(file.text()).into_iter().any(|range| plain_part(file, range).is_err())
+    lines.any(has_bare_action)
+        && parts(text).into_iter().any(|range| plain_part(file, range).is_err())
 }
 
 fn plain_part(file: &File, range: Range<usize>) -> Result<Vec<Partial>> {

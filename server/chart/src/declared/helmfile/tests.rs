@@ -201,6 +201,13 @@ fn a_nested_helmfile_counts_once() {
 #[test]
 fn a_template_without_the_extension_is_read_with_a_note() {
     check(
+        "-- shop.yaml\na: 1\n-- helmfile.yaml\nreleases:\n- name: shop\n  chart: ./web\n  values:\n  - ./{{`{{ .Release.Name }}`}}.yaml",
+        &[
+            r#"shop / web (release shop in -): {"a":1} <- values file shop.yaml:1"#,
+            "unread: helmfile.yaml:1 helmfile 1 renders only `.gotmpl` files, so this is read as by helmfile 0",
+        ],
+    );
+    check(
         "-- helmfile.yaml\nreleases:\n- name: {{ print \"shop\" }}\n  chart: ./web",
         &[
             "shop / web (release shop in -): {} <- ",
