@@ -32,6 +32,8 @@ fn check(files: &str, selected: &[(&str, &[&str])]) {
             .env("HELMFILE_UPGRADE_NOTICE_DISABLED", "1")
             .arg("--helm-binary")
             .arg(tool("HELM4"));
+        // In parallel, helmfile may look for one file from the folder of another.
+        helmfile.arg("--sequential-helmfiles");
         helmfile.args(["--environment", environment, "template", "--skip-deps"]);
         let theirs = shown(&output_of(&mut helmfile).unwrap());
         let ours = names
