@@ -27,6 +27,11 @@ pub enum Given {
     },
     /// A map, merged as a file would be. The key of its origin is the one that holds it.
     Values(LayerKind, Node),
+    /// Inline values after patches, and what each file wrote towards them, lowest first.
+    Patched {
+        values: Node,
+        parts: Vec<Node>,
+    },
     /// `text` as that flag of Helm's takes it, applied to what the layers before have given.
     /// With [`Flag::File`] the path in it must be absolute.
     Assignment {
@@ -80,7 +85,7 @@ impl Given {
             Given::File { place, .. } | Given::InChart { place, .. } | Given::Refused(place, _) => {
                 *place
             }
-            Given::Values(_, values) => values.origin.key,
+            Given::Values(_, values) | Given::Patched { values, .. } => values.origin.key,
             Given::Assignment { name, .. } => *name,
             Given::Unknown(unknown) => unknown.place,
         }
@@ -115,6 +120,11 @@ pub(crate) fn stack_up(
                 None => return Err(Problem::at(*place, format!("the chart has no file {name}"))),
             },
             Given::Values(kind, values) => stack.push(*kind, values.clone()),
+            Given::Patched { values, parts } => {
+                stack.push(LayerKind::Inline, values.clone());
+                let parts = parts.iter().rev().map(|it| Layer::new(LayerKind::Inline, it.clone()));
+                stack.layers.splice(..1, parts);
+            }
             Given::Assignment { kind, flag, text, name, value } => {
                 let mut own = Node::empty_map(Origin::at(*name));
                 for into in [&mut stack.values, &mut own] {

@@ -97,6 +97,16 @@ impl Repository<'_> {
         made: &[u8],
         writers: &dyn Fn(Range<usize>) -> Range<usize>,
     ) -> Result<Node> {
+        self.placed_in(scalar, yaml::read_values(scalar.origin.file(), made, READING), writers)
+    }
+
+    /// Moves what was `read` from a scalar's text to its place in the file.
+    pub fn placed_in(
+        &self,
+        scalar: &Node,
+        read: Result<Node>,
+        writers: &dyn Fn(Range<usize>) -> Range<usize>,
+    ) -> Result<Node> {
         let (written, text) =
             (scalar.origin.value_span(), scalar.as_text().cloned().unwrap_or_default());
         let (file, inner) = (self.sources.file(written.file), Lines::new(text.clone()));
@@ -125,7 +135,7 @@ impl Repository<'_> {
                 ..written
             })
         };
-        let mut values = yaml::read_values(written.file, made, READING).map_err(|problem| {
+        let mut values = read.map_err(|problem| {
             Problem::at(
                 problem.span.map_or(written, |at| span(at.start, at.end)),
                 problem.message.clone(),
