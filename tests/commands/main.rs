@@ -5,6 +5,7 @@ mod checking;
 mod diffing;
 mod discovery;
 mod explaining;
+mod flux;
 mod helmfile;
 mod imaging;
 mod manual;

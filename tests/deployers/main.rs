@@ -4,6 +4,7 @@
 
 mod helmfile;
 mod kustomize;
+mod overlays;
 mod pulling;
 #[path = "../support/scratch.rs"]
 #[allow(dead_code)]

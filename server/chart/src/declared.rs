@@ -2,10 +2,12 @@
 //! [`Declaration`]s, and the rest of the program knows none of the tools.
 
 mod argo;
+mod flux;
 mod given;
 mod helmfile;
 mod kustomize;
 mod naming;
+mod overlays;
 mod remote;
 pub mod repository;
 #[cfg(test)]
@@ -24,7 +26,8 @@ pub use repository::Repository;
 
 use crate::Environment;
 
-const TOOLS: &[fn(&Repository, &mut Found)] = &[argo::find, helmfile::find, kustomize::find];
+const TOOLS: &[fn(&Repository, &mut Found)] =
+    &[argo::find, flux::find, helmfile::find, kustomize::find];
 
 /// One release.
 #[derive(Clone, Debug)]

@@ -20,7 +20,7 @@ mod time;
 
 pub use evaluate::{Addressed, Evaluator, Host, Sighting, Trace, apply};
 pub use library::{Definition, Library};
-pub use regex::respell_pattern;
+pub use regex::{Search, respell_pattern};
 pub use runtime::{Chance, Runtime};
 pub use spelling::closest;
 pub use syntax::Template;
