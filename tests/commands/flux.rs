@@ -42,7 +42,10 @@ patches:
 port: 80
 size: default"
     ));
-    assert_eq!(scratch.stdout("values --env prod"), "port: 80\nregion: eu\nsize: prod\n");
+    assert_eq!(
+        scratch.stdout("values --env prod"),
+        "# prod / shop\nport: 80\nregion: eu\nsize: prod\n"
+    );
     assert_eq!(
         scratch.explained("size --env prod")[..5],
         [
@@ -75,6 +78,9 @@ fn an_indexed_target_path_meets_an_inline_list() {
         ]
     );
     let beyond = with_path("a[1].url");
-    assert_eq!(beyond.stdout("values --env shop"), "a:\n- name: first\n  url: inline\n");
+    assert_eq!(
+        beyond.stdout("values --env shop"),
+        "# shop / web\na:\n- name: first\n  url: inline\n"
+    );
     assert_has(&beyond.run("check").stdout, "Flux merges `values` over this `targetPath`");
 }

@@ -38,7 +38,7 @@ spec:
 -- part/kustomization.yaml
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-patches: [{target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/text, value: part}]'}]
+patches: [{target: {kind: HelmRelease}, patch: '- {op: add, path: /spec/values/text, value: part}'}]
 -- prod/values.yaml
 shared: prod
 -- prod/more.env
@@ -67,6 +67,9 @@ const MERGE_PATCHES: &[&str] = &[
     "{text: {a: 1}}",
     "{list: {a: 1}}",
     "{text: 5}",
+    "{text: {$patch: replace, a: 1}}",
+    "{list: {$patch: delete}}",
+    "{map: {$patch: replace, a: {now: map}}}",
     "null",
 ];
 
@@ -106,8 +109,9 @@ const FIELDS: &[&str] = &[
     "namespace: second\nnamePrefix: p-\nnameSuffix: -s\npatches: [{path: patch.yaml}]",
     "patchesStrategicMerge: [patch.yaml]",
     "components: [../part]",
+    "patches: [{target: {name: app}, patch: '[{\"op\": \"remove\", \"path\": \"/spec/values/text\"}]'}]",
     "components: [../part]\npatches: [{path: patch.yaml}]",
-    "patches: [{path: patch.yaml}]\npatchesJson6902: [{target: {kind: HelmRelease, name: app}, patch: '[{op: add, path: /spec/values/text, value: last}]'}]",
+    "patches: [{path: patch.yaml}]\npatchesJson6902: [{target: {kind: HelmRelease, name: app}, patch: '- {op: add, path: /spec/values/text, value: last}'}]",
     "patches: [{patch: '{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: app}, spec: {values: {text: new}}}'}]",
     "configMapGenerator: [{name: shared, behavior: merge, files: [values.yaml], envs: [more.env]}]",
     "configMapGenerator: [{name: shared, behavior: replace, files: [values.yaml], literals: ['one=\"x\"']}]",

@@ -32,6 +32,8 @@ pub struct Build {
     pub resources: Vec<Resource>,
     /// Whether a `configurations` file lets `valuesFrom` follow a ConfigMap's changed name.
     pub follows_names: bool,
+    /// Whether a patch is meant for a HelmRelease, which may be in a base that is not here.
+    pub patches_a_release: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -196,6 +198,7 @@ impl<'a> Builder<'a> {
         build.resources.extend_from_slice(&base.resources);
         build.problems.extend_from_slice(&base.problems);
         build.follows_names |= base.follows_names;
+        build.patches_a_release |= base.patches_a_release;
     }
 
     fn may_enter(&mut self, file: &Path, place: Span, build: &mut Build) -> bool {

@@ -94,21 +94,30 @@ impl Catalog {
         reference: &Reference,
         seeker: Located,
     ) -> impl Iterator<Item = ((bool, bool, usize, usize), Located<'a>)> {
-        self.named(&reference.kind, &reference.name).filter_map(move |it| {
-            let is_own = std::ptr::eq(it.delivery, seeker.delivery);
+        let is_own = move |it: &Located| std::ptr::eq(it.delivery, seeker.delivery);
+        let fits = |it: &Located| {
             let namespaces = [it.resource.namespace(), &reference.namespace];
-            let fits = namespaces[0] == namespaces[1]
-                || namespaces.iter().any(|it| it.is_empty() || it.contains("${"));
+            let is_open = || namespaces.iter().any(|it| it.is_empty() || it.contains("${"));
+            (namespaces[0] == namespaces[1] || is_open())
+                && (is_own(it) || it.resource.name() == reference.name)
+        };
+        let mut fitting = Vec::from_iter(self.named(&reference.kind, &reference.name).filter(fits));
+        if fitting.iter().any(is_own) {
+            fitting.retain(is_own);
+        }
+        fitting.into_iter().map(move |it| {
             let shares_cluster =
                 it.delivery.cluster.is_some() && it.delivery.cluster == seeker.delivery.cluster;
             let overlays = it.resource.trail.iter().filter(|it| seeker.resource.trail.contains(it));
-            let nearness = (
-                is_own,
-                shares_cluster,
-                overlays.count(),
-                it.resource.shared_folders(seeker.resource),
-            );
-            (fits && (is_own || it.resource.name() == reference.name)).then_some((nearness, it))
+            (
+                (
+                    is_own(&it),
+                    shares_cluster,
+                    overlays.count(),
+                    it.resource.shared_folders(seeker.resource),
+                ),
+                it,
+            )
         })
     }
 

@@ -82,9 +82,9 @@ pub fn follow(repository: &Repository, found: &mut Found) -> Catalog {
     roots.sort_by_key(|it| it.resource.name() != "flux-system");
     roots.iter().for_each(|root| walk.start_at(*root));
     let leaves = tops.split_off(tops.partition_point(|top| !top.0));
-    tops.iter().for_each(|(_, file, folder)| walk.start_in(file, folder, true));
+    tops.iter().for_each(|(_, file, folder)| walk.start_in(file, folder));
     kustomizations.iter().for_each(|it| walk.start_at(*it));
-    leaves.iter().for_each(|(_, file, folder)| walk.start_in(file, folder, false));
+    leaves.iter().for_each(|(_, file, folder)| walk.start_in(file, folder));
 
     for delivery in &written.deliveries {
         let loose = delivery.resources.iter().filter(|it| !walk.builder.used.contains(&*it.file));
@@ -138,16 +138,16 @@ impl Walk<'_> {
         self.descend(first);
     }
 
-    fn start_in(&mut self, file: &Path, folder: &Path, is_cluster: bool) {
+    fn start_in(&mut self, file: &Path, folder: &Path) {
         if self.builder.used.contains(file) {
             return;
         }
-        let Build { resources, follows_names, problems } = self.builder.build(folder, None);
-        let holds_a_patch = problems.iter().any(|it| it.message.contains("HelmRelease"));
-        if holds_a_patch || resources.iter().any(|it| is_release(it) || is_applier(it)) {
+        let Build { resources, follows_names, patches_a_release, problems } =
+            self.builder.build(folder, None);
+        if patches_a_release || resources.iter().any(|it| is_release(it) || is_applier(it)) {
             self.problems.extend(problems);
         }
-        let cluster = (is_cluster || resources.iter().any(is_applier)).then(|| folder.into());
+        let cluster = resources.iter().any(is_applier).then(|| folder.into());
         self.catalog.add(Delivery { resources, follows_names, cluster, ..Delivery::default() });
         self.descend(self.catalog.deliveries.len() - 1);
     }

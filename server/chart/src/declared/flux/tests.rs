@@ -151,7 +151,7 @@ fn a_generated_name_needs_a_name_reference_and_stays_in_its_overlay() {
 fn a_cluster_patches_and_substitutes() {
     let own =
         release("values:\n  host: a.${DOMAIN}\n  port: '${PORT:=80}'\n  shell: $${HOME} $USER");
-    let patch = "patches: [{target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/x, value: 1}]'}]";
+    let patch = "patches: [{target: {kind: HelmRelease}, patch: '- {op: add, path: /spec/values/x, value: 1}'}]";
     let from = |name: &str| {
         format!("path: ./apps, postBuild: {{substituteFrom: [{{kind: ConfigMap, name: {name}}}]}}")
     };
@@ -174,7 +174,7 @@ fn a_cluster_patches_and_substitutes() {
 
 #[test]
 fn a_kustomization_that_delivers_itself_patches_those_below_it_once() {
-    let patch = "patches: [{target: {name: apps}, patch: '[{op: add, path: /spec/postBuild, value: {substitute: {A: top}}}]'}]";
+    let patch = "patches: [{target: {name: apps}, patch: '- {op: add, path: /spec/postBuild, value: {substitute: {A: top}}}'}]";
     check_values(
         &format!(
             "-- apps/r.yaml\n{}-- clusters/eu/apps.yaml\n{}-- clusters/eu/flux-system/sync.yaml\n{}",

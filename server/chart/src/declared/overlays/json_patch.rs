@@ -23,6 +23,7 @@ struct Pointer {
 }
 
 pub fn apply(resource: &mut Resource, operations: &[Node]) {
+    resource.has_blanks = false;
     for operation in operations {
         match perform(&mut resource.node, operation) {
             Ok(part) => resource.parts.extend(part),
@@ -66,6 +67,7 @@ fn perform(document: &mut Node, operation: &Node) -> Attempt<Option<Node>> {
 
 impl Pointer {
     fn new(document: &Node, operation: &Node, field: &str) -> Attempt<Pointer> {
+        let adds = matches!(&*text(operation, "op"), "add" | "copy" | "move");
         let (written, text) = (operation.get(field).ok_or(NO_SUCH_PATH)?, text(operation, field));
         let whole = written.origin.value_span();
         let quote = match whole.range().len().checked_sub(text.len()) {
@@ -78,7 +80,17 @@ impl Pointer {
             let parent = node.ok_or(NO_SUCH_PATH)?;
             let step = match parent.as_list() {
                 Some(items) if token == "-" => Step::Index(items.len()),
-                Some(_) => Step::Index(token.parse().map_err(|_| NO_SUCH_PATH)?),
+                Some(items) => {
+                    let is_new = field == "path" && offset + token.len() == text.len() && adds;
+                    let index = match token.strip_prefix('-') {
+                        Some(back) => back
+                            .parse()
+                            .ok()
+                            .and_then(|back| (items.len() + usize::from(is_new)).checked_sub(back)),
+                        None => token.parse().ok(),
+                    };
+                    Step::Index(index.ok_or(NO_SUCH_PATH)?)
+                }
                 None => Step::key(token.replace("~1", "/").replace("~0", "~")),
             };
             pointer.spans.push(quote.map_or(whole, |quote| {

@@ -1,7 +1,7 @@
 //! Strategic merge patches. Kustomize has no schema for custom resources, so lists are replaced.
 
 use values::merge::{Rule, Verdict};
-use values::{Node, Step, Table, deeper};
+use values::{Node, Table, deeper};
 
 use super::Resource;
 
@@ -22,19 +22,33 @@ pub fn apply(resource: &mut Resource, patch: &Node, may_rename: bool) {
         }
     }
     resource.parts.push(without(&patch, &|_| false));
-    let identity =
-        ["apiVersion", "kind", "metadata"].map(|it| (it, resource.node.get(it).cloned()));
-    merge(&mut patch, &resource.node);
-    for (key, node) in identity {
-        if let Some(node) = node.filter(|_| patch.at(&[Step::key(key)]).is_none()) {
-            patch.put(key.into(), node, Rule::Precedence);
-        }
+    if let Some((new, old)) = clash(&patch, &resource.node) {
+        let reason = format!(
+            "Kustomize cannot merge {} over {}; use a JSON patch",
+            new.described(),
+            old.described()
+        );
+        let place = new.origin.key;
+        return resource.refuse(place, &reason);
     }
+    if resource.has_blanks && holds_a_blank(&resource.node) {
+        resource.node = without(&resource.node, &is_blank);
+    }
+    merge(&mut patch, &resource.node);
     resource.node = patch;
 }
 
 pub fn is_deletion(node: &Node) -> bool {
     node.is_null() || directs(node, "delete")
+}
+
+/// A key with nothing behind it, which any merge patch drops. A written `null` stays.
+fn is_blank(node: &Node) -> bool {
+    node.is_null() && node.origin.value_span().is_empty()
+}
+
+fn holds_a_blank(node: &Node) -> bool {
+    node.entries().iter().any(|(_, it)| is_blank(it) || deeper(|| holds_a_blank(it)))
 }
 
 fn directs(node: &Node, directive: &str) -> bool {
@@ -43,6 +57,20 @@ fn directs(node: &Node, directive: &str) -> bool {
 
 fn remove(map: &mut Node, key: impl AsRef<[u8]>) {
     map.as_table_mut().and_then(|table| table.remove(key));
+}
+
+/// The first place where one side has a map, a list or a scalar and the other has another of these.
+fn clash<'a>(patch: &'a Node, base: &'a Node) -> Option<(&'a Node, &'a Node)> {
+    let shape = |node: &Node| (node.is_map(), node.as_list().is_some());
+    if patch.is_null() || base.is_null() {
+        return None;
+    }
+    if shape(patch) != shape(base) {
+        return Some((patch, base));
+    }
+    let mut entries =
+        patch.entries().iter().filter(|_| !directs(patch, "replace") && !is_deletion(patch));
+    entries.find_map(|(key, node)| deeper(|| clash(node, base.get(key)?)))
 }
 
 fn merge(patch: &mut Node, base: &Node) {

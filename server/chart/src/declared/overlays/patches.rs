@@ -22,7 +22,8 @@ impl Builder<'_> {
 
         let selector = at(entry, "target").map(Selector::new);
         let is_selected = |it: &Resource| selector.as_ref().is_none_or(|own| own.selects(it));
-        if !build.resources.iter().any(is_selected) {
+        build.patches_a_release |= text(entry, "target.kind") == "HelmRelease";
+        if selector.is_some() && !build.resources.iter().any(is_selected) {
             return;
         }
         let written = name.or(at(entry, "patch")).unwrap_or(entry);
@@ -71,6 +72,7 @@ impl Builder<'_> {
                 true
             });
             if !is_used && selector.is_none() && text(patch, "kind") == "HelmRelease" {
+                build.patches_a_release = true;
                 let message = "this patch matches no HelmRelease that is here";
                 let place = at(patch, "metadata.name").map_or(place, |it| it.origin.value_span());
                 let help = "without a `target`, its apiVersion, name and namespace must all match";
@@ -81,6 +83,11 @@ impl Builder<'_> {
 
     fn documents_in(&self, written: &Node) -> Result<Vec<Node>> {
         let Some(text) = written.as_text() else { return Ok(vec![written.clone()]) };
+        if text.starts_with(b"[") && serde_json::from_slice::<serde_json::Value>(text).is_err() {
+            return Err(Problem::new(
+                "Kustomize reads a patch that starts with `[` as JSON, which this is not",
+            ));
+        }
         let documents = yaml::read_documents(written.origin.file(), text, READING).into_iter();
         let all = documents
             .collect::<Result<_>>()

@@ -27,6 +27,8 @@ pub struct Resource {
     pub more_files: Vec<Rc<Path>>,
     /// Whether Kustomize ends its name with a hash of its content.
     pub is_hashed: bool,
+    /// False once a JSON patch has spelled its empty values as `null`.
+    pub(super) has_blanks: bool,
     /// Changes that cannot be followed. Their keys start at the top of the document.
     pub doubts: Vec<Unknown>,
     /// Why Kustomize would fail on it.
@@ -48,6 +50,7 @@ impl Resource {
             trail: Vec::new(),
             more_files: Vec::new(),
             is_hashed: false,
+            has_blanks: true,
             doubts: Vec::new(),
             refusal: None,
             node,
