@@ -207,12 +207,22 @@ impl Walk<'_> {
         let written = text(&kustomization.node, "spec.path");
         let mut path = normalize(Path::new(written.trim_start_matches('/')));
         if reference.kind == "ExternalArtifact" {
-            path = self.before_copying(&reference.name, &path, kustomization)?;
+            path = self.before_copying(&reference.name, &path, kustomization).unwrap_or(path);
         }
         let source = self.written.source(&reference, seeker);
         let url = source.map(|it| text(&it.resource.node, "spec.url")).unwrap_or_default();
-        let checkout = self.repository.checkout_of(&url, &path.to_string_lossy())?;
-        Some(normalize(&checkout.join(path))).filter(|it| self.repository.sources.is_folder(it))
+        let Repository { sources, root, .. } = self.repository;
+        let checkout = self.repository.checkout_of(&url, &path.to_string_lossy());
+        // An artifact or a bucket is often made from one folder of the repository.
+        let is_packed = reference.kind != "GitRepository" && !path.as_os_str().is_empty();
+        let around =
+            kustomization.file.ancestors().take_while(|it| is_packed && it.starts_with(root));
+        let mut folders = checkout
+            .as_deref()
+            .into_iter()
+            .chain(around.skip(1))
+            .map(|top| normalize(&top.join(&path)));
+        folders.find(|folder| sources.is_folder(folder))
     }
 
     /// Where the nearest ArtifactGenerator takes an artifact's `path` from.

@@ -221,7 +221,7 @@ fn faults_are_named_and_cycles_end() {
     );
     check_values(
         &format!(
-            "{base}patches: [{{target: {{name: app}}, patch: '[{{op: remove, path: /spec/values/b}}]'}}]"
+            "{base}patches: [{{target: {{name: app}}, patch: '- {{op: remove, path: /spec/values/b}}'}}]"
         ),
         &["a/kustomization.yaml:2 this patch names a path that the resource does not have"],
     );
@@ -238,5 +238,33 @@ fn faults_are_named_and_cycles_end() {
         &[
             r#"app / web (release app in -): {"a":1} <- unknown a/kustomization.yaml:2, inline values a/r.yaml:6"#,
         ],
+    );
+}
+
+#[test]
+fn an_artifact_leads_to_the_folder_that_it_is_made_from() {
+    let own = release("values:\n  a: ${A}");
+    let from = |kind: &str, path: &str| {
+        applier("apps", &format!("path: {path}, postBuild: {{substitute: {{A: set}}}}"))
+            .replace("GitRepository", kind)
+    };
+    let generator = "{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, metadata: {name: g}, spec: {artifacts: [{name: flux-system, copy: [{from: '@git/k8s/apps/**', to: '@artifact/copied/'}]}]}}";
+    for applier in [from("OCIRepository", "./apps"), from("ExternalArtifact", "./copied")] {
+        check_values(
+            &format!("-- k8s/apps/r.yaml\n{own}-- k8s/sync/a.yaml\n{applier}---\n{generator}"),
+            &[r#"{"a":"set"}"#],
+        );
+    }
+}
+
+#[test]
+fn a_generator_s_encrypted_file_gives_no_ciphertext() {
+    check(
+        &format!(
+            "-- r.yaml\n{}-- v.yaml\nopen: 1\nkey: ENC[AES256_GCM,data:x]\nsops: {{mac: x}}
+-- kustomization.yaml\n{{resources: [r.yaml], secretGenerator: [{{name: s, files: [values.yaml=v.yaml], options: {{disableNameSuffixHash: true}}}}]}}",
+            release("valuesFrom: [{kind: Secret, name: s}]")
+        ),
+        &[r#"app / web (release app in -): {"open":1} <- unknown v.yaml:2, Secret v.yaml:1"#],
     );
 }
