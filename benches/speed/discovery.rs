@@ -28,6 +28,24 @@ spec:
       valuesObject: {replicas: 3}",
     ),
     (
+        "release.yaml",
+        "apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: NAME}
+spec: {url: 'ssh://git@example.com/team/gitops'}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: NAME}
+spec:
+  chart:
+    spec:
+      chart: charts/CHART
+      sourceRef: {kind: GitRepository, name: NAME}
+      valuesFiles: [charts/CHART/values.yaml, FOLDER/values.yaml]
+  values: {replicas: 3}",
+    ),
+    (
         "helmfile.yaml",
         "releases:
   - name: NAME
