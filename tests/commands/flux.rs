@@ -84,3 +84,30 @@ fn an_indexed_target_path_meets_an_inline_list() {
     );
     assert_has(&beyond.run("check").stdout, "Flux merges `values` over this `targetPath`");
 }
+
+#[test]
+fn removing_an_inline_value_brings_the_default_back() {
+    let scratch = Scratch::new(&format!(
+        "{WEB}{RELEASE}  values: {{size: base}}
+-- base/kustomization.yaml
+resources: [release.yaml]
+-- prod/kustomization.yaml
+resources: [../base]
+patches:
+  - target: {{name: shop}}
+    patch: |
+      - {{op: remove, path: /spec/values/size}}
+-- web/values.yaml
+size: default"
+    ));
+    assert_eq!(
+        scratch.explained("size --env prod")[..4],
+        [
+            r#""default""#,
+            "deletes prod/kustomization.yaml:5 null",
+            r#"overridden base/release.yaml:6 "base""#,
+            r#"wins web/values.yaml:1 "default""#,
+        ]
+    );
+    assert!(!scratch.run("check").stdout.contains("null"));
+}

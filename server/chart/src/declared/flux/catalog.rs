@@ -32,7 +32,8 @@ pub struct Applier {
 #[derive(Default)]
 pub struct Catalog {
     pub deliveries: Vec<Delivery>,
-    /// Positions of deliveries and of resources in them, by kind and each name that they have had.
+    /// Positions of deliveries and of resources in them, by kind and each name that they have had,
+    /// alone and as `namespace/name`.
     index: FxHashMap<String, FxHashMap<String, Vec<(usize, usize)>>>,
 }
 
@@ -60,13 +61,10 @@ impl Reference {
 impl Catalog {
     pub fn add(&mut self, delivery: Delivery) {
         for (position, resource) in delivery.resources.iter().enumerate() {
-            for (_, name) in resource.ids() {
-                let places = self
-                    .index
-                    .entry(resource.kind.clone())
-                    .or_default()
-                    .entry(name.clone())
-                    .or_default();
+            let names = resource.ids().iter().map(|id| id.1.clone());
+            for name in names.flat_map(|name| [format!("{}/{name}", resource.namespace()), name]) {
+                let places =
+                    self.index.entry(resource.kind.clone()).or_default().entry(name).or_default();
                 if places.last() != Some(&(self.deliveries.len(), position)) {
                     places.push((self.deliveries.len(), position));
                 }
@@ -101,7 +99,12 @@ impl Catalog {
             (namespaces[0] == namespaces[1] || is_open())
                 && (is_own(it) || it.resource.name() == reference.name)
         };
-        let mut fitting = Vec::from_iter(self.named(&reference.kind, &reference.name).filter(fits));
+        let fitting_for =
+            |name: &str| Vec::from_iter(self.named(&reference.kind, name).filter(fits));
+        let mut fitting = fitting_for(&format!("{}/{}", reference.namespace, reference.name));
+        if !fitting.iter().any(is_own) {
+            fitting = fitting_for(&reference.name);
+        }
         if fitting.iter().any(is_own) {
             fitting.retain(is_own);
         }

@@ -31,10 +31,9 @@ impl Builder<'_> {
             for generator in overlay.list(field) {
                 let Some(new) = self.generated(overlay, generator, kind, holder) else { continue };
                 let behavior = text(generator, "behavior");
+                let is_meant = Resource::meant_by(&new.node);
                 let mut all = build.resources.iter_mut();
-                match all.rfind(|it| {
-                    matches!(&*behavior, "merge" | "replace") && it.is_meant_by(&new.node)
-                }) {
+                match all.rfind(|it| matches!(&*behavior, "merge" | "replace") && is_meant(it)) {
                     Some(old) => absorb(old, new, holder, behavior == "merge"),
                     None => build.resources.push(new),
                 }

@@ -141,7 +141,9 @@ impl Pointer {
             }
             _ => return Err(NO_SUCH_PATH),
         }
-        Ok(self.around(null))
+        // Its value is the whole pointer, since nobody wrote a null that a rule could speak of.
+        let origin = Origin { value: (self.spans[0].start, span.end), ..null.origin };
+        Ok(self.around(Node::new(Content::Null, origin)))
     }
 
     /// A document with nothing but `value`, at this pointer.

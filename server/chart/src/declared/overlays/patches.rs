@@ -18,7 +18,7 @@ impl Builder<'_> {
         let name = at(entry, "path").or(is_path.then_some(entry));
         let file = name.map(|name| Rc::<Path>::from(overlay.path(name)));
         self.used.extend(file.as_deref().map(Path::to_path_buf));
-        self.steps += build.resources.len() / 16;
+        self.steps += 1 + build.resources.len() / 128;
 
         let selector = at(entry, "target").map(Selector::new);
         let is_selected = |it: &Resource| selector.as_ref().is_none_or(|own| own.selects(it));
@@ -49,11 +49,9 @@ impl Builder<'_> {
                 build.problems.push(broken(&problem));
                 continue;
             }
-            let mut is_used = false;
+            let (is_meant, mut is_used) = (Resource::meant_by(patch), false);
             build.resources.retain_mut(|resource| {
-                if !selector
-                    .as_ref()
-                    .map_or_else(|| resource.is_meant_by(patch), |it| it.selects(resource))
+                if !selector.as_ref().map_or_else(|| is_meant(resource), |it| it.selects(resource))
                 {
                     return true;
                 }

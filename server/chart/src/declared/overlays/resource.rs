@@ -82,12 +82,15 @@ impl Resource {
         }
     }
 
-    /// Whether it has or once had the kind, name and namespace that `other` spells.
-    pub(super) fn is_meant_by(&self, other: &Node) -> bool {
+    /// Tells which resources have or once had the kind, name and namespace that `other` spells.
+    pub(super) fn meant_by(other: &Node) -> impl Fn(&Resource) -> bool + use<> {
         let (namespace, name) = id_of(other);
-        self.ids.iter().any(|id| id.1 == name && or_default(&id.0) == or_default(&namespace))
-            && self.kind == text(other, "kind")
-            && text(&self.node, "apiVersion") == text(other, "apiVersion")
+        let (kind, api_version) = (text(other, "kind"), text(other, "apiVersion"));
+        move |it| {
+            it.ids.iter().any(|id| id.1 == name && or_default(&id.0) == or_default(&namespace))
+                && it.kind == kind
+                && text(&it.node, "apiVersion") == api_version
+        }
     }
 
     pub(super) fn doubt(&mut self, place: Span, what: &str, key: Vec<Step>) {
