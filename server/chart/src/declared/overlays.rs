@@ -252,6 +252,7 @@ impl<'a> Builder<'a> {
 
     /// Components and then transformers, in Kustomize's order.
     fn finish(&mut self, overlay: &Overlay, build: &mut Build) {
+        build.drop_repeats();
         for name in overlay.list("components") {
             let place = name.origin.value_span();
             match self.file_in(&overlay.path(name)) {
@@ -275,6 +276,21 @@ impl<'a> Builder<'a> {
 }
 
 impl Build {
+    /// Kustomize refuses a resource that reaches one build twice under one name.
+    fn drop_repeats(&mut self) {
+        let mut seen = FxHashSet::default();
+        self.resources.retain(|it| {
+            let is_new = seen.insert((it.place, it.namespace().to_string(), it.name().to_string()));
+            if !is_new {
+                let message = "one kustomization includes this twice, which Kustomize refuses";
+                self.problems.push(Problem::at(it.place, message));
+            }
+            is_new
+        });
+        let mut seen = FxHashSet::default();
+        self.problems.retain(|it| seen.insert((it.span, it.message.clone())));
+    }
+
     fn doubt_all(&mut self, place: Span, what: &str) {
         self.resources.iter_mut().for_each(|it| it.doubt(place, what, Vec::new()));
     }

@@ -268,3 +268,19 @@ fn a_generator_s_encrypted_file_gives_no_ciphertext() {
         &[r#"app / web (release app in -): {"open":1} <- unknown v.yaml:2, Secret v.yaml:1"#],
     );
 }
+
+#[test]
+fn a_base_that_is_included_twice_at_every_level_is_one_release() {
+    let level = |n| format!("-- l{n}/kustomization.yaml\nresources: [../l{0}, ../l{0}]\n", n - 1);
+    check_values(
+        &format!(
+            "-- l0/r.yaml\n{}-- l0/kustomization.yaml\nresources: [r.yaml]\n{}",
+            release(""),
+            String::from_iter((1..40).map(level))
+        ),
+        &[
+            "{}",
+            "unread: l0/r.yaml:3 one kustomization includes this twice, which Kustomize refuses",
+        ],
+    );
+}
