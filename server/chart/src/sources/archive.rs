@@ -17,11 +17,15 @@ pub fn unpack(package: &[u8]) -> Result<Vec<(String, Text)>, String> {
     let mut archive = open(package);
     let members = read_members(&mut archive, None);
     if archive.into_inner().limit() == 0 {
-        return Err(format!("it unpacks to more than the limit of {} MiB", MAX_UNPACKED >> 20));
+        return Err(too_large());
     }
     members.and_then(
         |members| if members.is_empty() { Err("it holds no files".into()) } else { Ok(members) },
     )
+}
+
+fn too_large() -> String {
+    format!("it unpacks to more than the limit of {} MiB", MAX_UNPACKED >> 20)
 }
 
 pub fn first_named(package: &[u8], name: &str) -> Option<Text> {
@@ -43,16 +47,30 @@ fn read_members(
     last: Option<&str>,
 ) -> Result<Vec<(String, Text)>, String> {
     let damaged = |error: std::io::Error| format!("it is not a gzipped tar archive ({error})");
-    let mut members = Vec::new();
+    let (mut members, mut unpacked) = (Vec::new(), 0);
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
         let kind = entry.header().entry_type();
-        if kind.is_dir() || kind.is_pax_global_extensions() {
+        // Before tar had a type for folders, a final slash marked them.
+        let is_old_folder =
+            entry.header().as_old().linkflag == [0] && entry.path_bytes().ends_with(b"/");
+        if kind.is_dir() || is_old_folder || kind.is_pax_global_extensions() {
             continue;
         }
         let name = name_in_chart(&String::from_utf8_lossy(&entry.path_bytes()))?;
         if entry.size() > MAX_CHART_FILE {
             return Err(format!("{name} is larger than the limit of {} MiB", MAX_CHART_FILE >> 20));
+        }
+        // The holes of a sparse file are not in the stream.
+        unpacked += entry.size();
+        if unpacked > MAX_UNPACKED {
+            return Err(too_large());
+        }
+        // The library would give the map of the holes as the content.
+        let mut extensions =
+            entry.pax_extensions().map_err(damaged)?.into_iter().flatten().flatten();
+        if extensions.any(|it| it.key_bytes().starts_with(b"GNU.sparse.")) {
+            return Err(format!("{name} is stored as a sparse file; pack it with `helm package`"));
         }
         let mut bytes = Vec::with_capacity(entry.size() as usize);
         entry.read_to_end(&mut bytes).map_err(damaged)?;
@@ -87,7 +105,59 @@ fn name_in_chart(stored: &str) -> Result<String, String> {
 
 #[cfg(test)]
 mod tests {
-    use super::name_in_chart;
+    use tar::{Builder, EntryType, Header};
+
+    use super::*;
+
+    fn unpacked(fill: impl Fn(&mut Builder<Vec<u8>>)) -> Result<Vec<String>, String> {
+        let mut archive = Builder::new(Vec::new());
+        fill(&mut archive);
+        let (tar, mut package) = (archive.into_inner().unwrap(), Vec::new());
+        let mut packer = flate2::read::GzEncoder::new(&*tar, flate2::Compression::fast());
+        packer.read_to_end(&mut package).unwrap();
+        Ok(unpack(&package)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    fn empty() -> Header {
+        let mut header = Header::new_gnu();
+        header.set_size(0);
+        header
+    }
+
+    #[test]
+    fn a_final_slash_marks_a_folder() {
+        let names = unpacked(|archive| {
+            for name in ["web/", "web/files/", "web/files/a"] {
+                archive.append_data(&mut empty(), name, std::io::empty()).unwrap();
+            }
+        });
+        assert_eq!(names.unwrap(), ["files/a"]);
+    }
+
+    #[test]
+    fn holes_count_towards_the_limit() {
+        let mut header = empty();
+        header.set_entry_type(EntryType::GNUSparse);
+        let gnu = header.as_gnu_mut().unwrap();
+        gnu.set_real_size(MAX_CHART_FILE);
+        gnu.sparse[0].set_offset(MAX_CHART_FILE);
+        gnu.sparse[0].set_length(0);
+        let names = unpacked(|archive| {
+            for _ in 0..=MAX_UNPACKED / MAX_CHART_FILE {
+                archive.append_data(&mut header.clone(), "web/a", std::io::empty()).unwrap();
+            }
+        });
+        assert_eq!(names, Err(too_large()));
+    }
+
+    #[test]
+    fn a_map_of_holes_is_not_taken_for_content() {
+        let names = unpacked(|archive| {
+            archive.append_pax_extensions([("GNU.sparse.major", &b"1"[..])]).unwrap();
+            archive.append_data(&mut empty(), "web/a", std::io::empty()).unwrap();
+        });
+        assert!(names.unwrap_err().contains("sparse"));
+    }
 
     #[test]
     fn no_name_leaves_the_chart() {
