@@ -82,12 +82,12 @@ impl Scratch {
         assert!(output.status.success(), "{output:?}");
     }
 
-    fn committed(self) -> Scratch {
+    pub fn committed(self) -> Scratch {
         ["init", "add .", "commit -m start"].iter().for_each(|line| self.git(line));
         self
     }
 
-    fn replace(&self, name: &str, old: &str, new: &str) {
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
         assert_has(&self.read(name), old);
         self.write(name, self.read(name).replacen(old, new, 1));
     }

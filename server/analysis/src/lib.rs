@@ -6,6 +6,7 @@ pub mod blame;
 mod choices;
 pub mod cluster;
 mod completion;
+mod controls;
 mod definition;
 pub mod destinations;
 mod diagnostics;
@@ -52,6 +53,7 @@ pub mod usage;
 pub use actions::{Action, actions};
 pub use choices::{Choices, choices, environments, file_that_shows, target_named};
 pub use completion::{Completion, CompletionKind, completions};
+pub use controls::is_control;
 pub use definition::{definition, winner};
 pub use diagnostics::{
     Diagnostic, SecretValues, check, diagnostics, merged, of_failure, without_rendering,

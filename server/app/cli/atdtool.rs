@@ -93,7 +93,7 @@ pub fn template(sources: &Sources, arguments: &Template) -> Outcome {
     let created = |target: &Target| {
         Some(format!(
             "create('{}', '{}') configuration success\n",
-            target.label,
+            terminal::harmless(&target.label),
             target.instance()?.address()
         ))
     };

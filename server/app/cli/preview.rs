@@ -213,7 +213,8 @@ impl Printer<'_> {
                 ))));
             }
             for section in manifests::sections(self.sources, resolved, rendered, &self.framing)? {
-                log += &format!("wrote {}/{}\n", folder.display(), section.source);
+                let source = terminal::harmless(&section.source);
+                log += &format!("wrote {}/{source}\n", folder.display());
                 files
                     .entry(normalize(section.source.as_ref()))
                     .or_default()

@@ -78,13 +78,13 @@ pub fn describe(
     let related = problem
         .related
         .iter()
-        .map(|(span, label)| (*span, Some(label.as_str()), AnnotationKind::Context));
+        .map(|(span, label)| (*span, Some(terminal::harmless(label)), AnnotationKind::Context));
     let mut group = Group::with_title(title);
     for (span, label, kind) in primary.into_iter().chain(related) {
         if let Some(Excerpt { path, line, text, marked }) = excerpt(sources, span, hidden) {
             group = group.element(
                 Snippet::source(text)
-                    .path(path)
+                    .path(terminal::harmless(&path))
                     .line_start(line)
                     .annotation(kind.span(marked).label(label)),
             );
@@ -95,7 +95,7 @@ pub fn describe(
         group = group.element(level.message(terminal::styled(text, terminal::Style::Plain)));
     }
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
-    renderer.render(&[group])
+    terminal::past_ascii_replaced(renderer.render(&[group]), |_| char::REPLACEMENT_CHARACTER.into())
 }
 
 struct Excerpt {

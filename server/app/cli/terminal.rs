@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use analysis::is_control;
 use serde::Serialize;
 use values::Problem;
 
@@ -19,7 +20,8 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Outcome {
 }
 
 pub fn print_json(document: &impl Serialize) -> Outcome {
-    print(serde_json::to_string_pretty(document).expect("reports have only text for keys") + "\n")
+    let json = serde_json::to_string_pretty(document).expect("reports have only text for keys");
+    print(past_ascii_replaced(json, |character| format!("\\u{:04x}", u32::from(character))) + "\n")
 }
 
 /// If standard error is gone there is nowhere left to say so.
@@ -56,9 +58,16 @@ pub fn styled(text: &str, style: Style) -> String {
     }
 }
 
+/// For the output of a library that knows only the control characters below the space.
+pub fn past_ascii_replaced(text: String, spell: impl Fn(char) -> String) -> String {
+    let is_missed = |character| character > '~' && is_control(character);
+    let found = std::collections::BTreeSet::from_iter(text.chars().filter(|it| is_missed(*it)));
+    found.into_iter().fold(text, |text, character| text.replace(character, &spell(character)))
+}
+
 /// With its control characters spelled out.
 pub fn harmless(text: &str) -> String {
-    let escape = |character: char| match character.is_control() {
+    let escape = |character: char| match is_control(character) {
         true => character.escape_default().to_string(),
         false => character.into(),
     };

@@ -3,7 +3,7 @@
 use chart::Sources;
 
 use crate::explain::{Phrase, Sentence};
-use crate::show;
+use crate::{is_control, show};
 
 pub fn text(text: &str) -> String {
     let characters: Vec<char> = text.chars().collect();
@@ -17,20 +17,25 @@ pub fn text(text: &str) -> String {
                     && characters.get(position + 1).is_some_and(|next| next.is_alphanumeric()))
             }
             ':' => characters.get(position + 1) == Some(&'/'),
-            '.' => before.ends_with(&['w'; 3]),
+            '.' => before.last_chunk().is_some_and(|it: &[char; 3]| {
+                it.iter().all(|letter| letter.eq_ignore_ascii_case(&'w'))
+            }),
             _ => "\\`*[]<>|~&#@$".contains(character),
         };
         escaped.extend(is_special.then_some('\\'));
-        escaped.push(if character.is_control() { ' ' } else { character });
+        escaped.push(if is_control(character) { ' ' } else { character });
     }
     escaped
 }
 
+/// For GitHub, which links an address, a mention or an issue's number even if it is escaped.
+pub fn name(name: &str) -> String {
+    if name.contains(['@', '#']) { code(name) } else { text(name) }
+}
+
 pub fn code(code: &str) -> String {
-    let code: String = code
-        .chars()
-        .map(|character| if character.is_control() { ' ' } else { character })
-        .collect();
+    let code: String =
+        code.chars().map(|character| if is_control(character) { ' ' } else { character }).collect();
     let fence = fence_for(&code, 1);
     let padding = if fence.len() > 1 || code.is_empty() { " " } else { "" };
     format!("{fence}{padding}{code}{padding}{fence}")
@@ -38,7 +43,8 @@ pub fn code(code: &str) -> String {
 
 /// In a table a pipe ends the cell even inside code.
 pub fn code_cell(text: &str) -> String {
-    code(text).replace('|', "\\|")
+    // Renderers disagree on whether a backslash before the pipe's own undoes it.
+    if text.contains("\\|") { self::text(text) } else { code(text).replace('|', "\\|") }
 }
 
 pub fn code_block(language: &str, text: &str) -> String {
@@ -63,10 +69,16 @@ pub fn excerpt(language: &str, text: &str) -> String {
 /// A comment or a description, in which only `code` keeps its meaning.
 pub fn prose(words: &str) -> String {
     let is_balanced = words.matches('`').count().is_multiple_of(2);
-    let spell = |(position, part): (usize, &str)| {
-        if position % 2 == 1 && is_balanced && !part.is_empty() { code(part) } else { text(part) }
-    };
-    words.split('`').enumerate().map(spell).collect()
+    // Text is escaped in whole runs, since the halves of an address look harmless.
+    let (mut written, mut run) = (String::new(), String::new());
+    for (position, part) in words.split('`').enumerate() {
+        if position % 2 == 1 && is_balanced && !part.is_empty() {
+            written += &(text(&std::mem::take(&mut run)) + &code(part));
+        } else {
+            run += part;
+        }
+    }
+    written + &text(&run)
 }
 
 fn fence_for(text: &str, shortest: usize) -> String {
@@ -100,5 +112,23 @@ pub fn table<const N: usize>(
     match rows.count() {
         0 => lines.join("\n"),
         more => format!("{}\n\nand {more} more", lines.join("\n")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_an_address_makes_a_link() {
+        assert_eq!(text("WWW.example.com"), r"WWW\.example.com");
+        assert_eq!(prose("http:`//example.com"), r"http\://example.com");
+        assert_eq!(prose("www``.example.com `a`"), r"www\.example.com `a`");
+        assert_eq!([name("@team #1"), name("a_b")], ["`@team #1`", "a_b"]);
+    }
+
+    #[test]
+    fn a_backslash_does_not_end_a_cell() {
+        assert_eq!(code_cell(r"a\|![x](y)"), r"a\\\|!\[x\](y)");
     }
 }

@@ -153,10 +153,10 @@ pub fn text(changes: &[Change]) -> String {
 }
 
 pub fn markdown(diff: &Diff, old_name: &str) -> String {
-    let pen = Pen { text: markdown::text, code: markdown::code };
+    let pen = Pen { text: markdown::name, code: markdown::code };
     let mut blocks = Vec::new();
     for (targets, changes) in by_targets(&diff.changes) {
-        blocks.push(format!("### {}", markdown::text(&targets)));
+        blocks.push(format!("### {}", markdown::name(&targets)));
         for same in changes.chunk_by(|a, b| a.subject == b.subject) {
             let mut lines = vec![format!("**{}**\n", markdown::code(&same[0].subject.title()))];
             for change in same {
@@ -179,7 +179,7 @@ pub fn markdown(diff: &Diff, old_name: &str) -> String {
         let targets = show::targets(diff.failures.iter().map(|failure| &failure.target));
         blocks.push(format!(
             "**Not compared in full, since they fail to render:** {}",
-            markdown::text(&targets)
+            markdown::name(&targets)
         ));
     }
     blocks.join("\n\n") + "\n"
