@@ -8,10 +8,15 @@ mod explaining;
 mod flux;
 mod helmfile;
 mod imaging;
+#[cfg(unix)]
+mod interrupting;
+#[cfg(unix)]
+mod leaking;
 mod manual;
 mod owning;
 mod previewing;
 mod rules;
+mod saving;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;

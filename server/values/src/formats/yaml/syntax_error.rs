@@ -42,6 +42,9 @@ pub fn explain(source: &Source, error: &Error) -> Problem {
         .help("replace it with a plain space");
     }
     match error.problem {
+        "control characters are not allowed" if after.starts_with(b"\0") => {
+            here("YAML cannot hold a zero byte").help("if the file is UTF-16, save it as UTF-8")
+        }
         "control characters are not allowed" => here("YAML cannot hold this control character")
             .help("remove it, or write it as an escape in double quotes"),
         _ if error.stage == Stage::Decoding => {
