@@ -3,6 +3,7 @@
 mod cli;
 mod disk;
 mod lsp;
+mod panics;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -11,5 +12,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_SIZE: usize = 32 << 20;
 
 fn main() -> std::process::ExitCode {
+    panics::report_without_values();
     cli::run()
 }
