@@ -1,11 +1,13 @@
 //! A disk that watches every folder that it is asked about, and reports what changes there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs::{DirEntry, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use chart::sources::{Change, Disk, Entry, EntryKind, HelmCache, Stat};
 use notify::event::ModifyKind;
@@ -21,15 +23,23 @@ pub struct WatchedDisk(Mutex<Watches>);
 struct Watches {
     watcher: Option<RecommendedWatcher>,
     watched: BTreeSet<PathBuf>,
-    polled: BTreeSet<PathBuf>,
+    polled: BTreeMap<PathBuf, Stamps>,
+    /// The parts of every path that was looked at, and the folders that were listed. No other change
+    /// is reported: a log that grows beside a chart would cancel its diagnostics again and again.
+    names: HashSet<OsString>,
+    listed: HashSet<PathBuf>,
     /// Keeps the channel open where no watcher could be made.
     _events: mpsc::Sender<notify::Result<Event>>,
 }
+
+/// The size, time and permissions of each entry of a folder.
+type Stamps = BTreeMap<PathBuf, (u64, Option<SystemTime>, Permissions)>;
 
 /// Batches of changes; each `next` waits for one.
 pub struct Changes {
     disk: Arc<WatchedDisk>,
     events: Receiver<notify::Result<Event>>,
+    next_poll: Instant,
 }
 
 impl WatchedDisk {
@@ -40,10 +50,16 @@ impl WatchedDisk {
             Config::default().with_event_kinds(EventKindMask::CORE),
         )
         .ok();
-        let watches =
-            Watches { watcher, watched: BTreeSet::new(), polled: BTreeSet::new(), _events: sender };
+        let watches = Watches {
+            watcher,
+            watched: BTreeSet::new(),
+            polled: BTreeMap::new(),
+            names: HashSet::new(),
+            listed: HashSet::new(),
+            _events: sender,
+        };
         let disk = Arc::new(WatchedDisk(Mutex::new(watches)));
-        (disk.clone(), Changes { disk, events })
+        (disk.clone(), Changes { disk, events, next_poll: Instant::now() + POLL_INTERVAL })
     }
 
     fn watches(&self) -> MutexGuard<'_, Watches> {
@@ -54,7 +70,7 @@ impl WatchedDisk {
     fn watch(&self, folder: &Path) {
         let mut watches = self.watches();
         for folder in folder.ancestors() {
-            if watches.watched.contains(folder) || watches.polled.contains(folder) {
+            if watches.watched.contains(folder) || watches.polled.contains_key(folder) {
                 return;
             }
             if folder.is_dir() {
@@ -62,15 +78,70 @@ impl WatchedDisk {
                     .watcher
                     .as_mut()
                     .map(|watcher| watcher.watch(folder, RecursiveMode::NonRecursive));
-                let list = if matches!(outcome, Some(Ok(()))) {
-                    &mut watches.watched
+                if matches!(outcome, Some(Ok(()))) {
+                    watches.watched.insert(folder.into());
                 } else {
-                    &mut watches.polled
-                };
-                list.insert(folder.into());
+                    watches.polled.insert(folder.into(), stamps(folder));
+                }
                 return;
             }
         }
+    }
+
+    fn note(&self, path: &Path) {
+        let names = &mut self.watches().names;
+        for name in path {
+            if !names.contains(name) {
+                names.insert(name.into());
+            }
+        }
+    }
+
+    fn matters(&self, path: &Path, is_only_written: bool) -> bool {
+        let watches = self.watches();
+        path.file_name().is_none_or(|name| watches.names.contains(name))
+            || !is_only_written
+                && path.parent().is_some_and(|folder| watches.listed.contains(folder))
+    }
+
+    /// The paths that an event puts in doubt.
+    fn reached_by(&self, event: notify::Result<Event>) -> Vec<PathBuf> {
+        let are_lost = event.as_ref().is_ok_and(Event::need_rescan);
+        match event {
+            Ok(Event { kind, mut paths, .. }) if !are_lost => {
+                if matches!(kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
+                    paths.iter().for_each(|path| self.forget(path));
+                }
+                let is_only_written = matches!(
+                    kind,
+                    EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))
+                );
+                paths.retain(|path| self.matters(path, is_only_written));
+                paths
+            }
+            // Events were lost, so anything may have changed, and any folder may be a new one.
+            _ => {
+                let folders = Vec::from_iter(self.watches().watched.iter().cloned());
+                folders.iter().for_each(|folder| self.forget(folder));
+                folders
+            }
+        }
+    }
+
+    /// What has changed in the folders that have no watch.
+    fn poll(&self) -> Vec<PathBuf> {
+        let folders = Vec::from_iter(self.watches().polled.keys().cloned());
+        let mut changed = Vec::new();
+        for folder in folders {
+            let now = stamps(&folder);
+            let before = self.watches().polled.insert(folder, now.clone()).unwrap_or_default();
+            let has_changed = |path: &&PathBuf| {
+                let (old, new) = (before.get(*path), now.get(*path));
+                old != new && self.matters(path, old.is_some() && new.is_some())
+            };
+            changed.extend(before.keys().chain(now.keys()).filter(has_changed).cloned());
+        }
+        changed
     }
 
     /// A watch follows its folder when that moves, so one at or below `path` no longer tells about `path`.
@@ -90,11 +161,15 @@ impl WatchedDisk {
 
 impl Disk for WatchedDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.note(path);
         RealDisk.read(path)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        self.watch(&resolve(folder));
+        let real = resolve(folder);
+        self.note(folder);
+        self.watches().listed.insert(real.clone());
+        self.watch(&real);
         let mut entries = RealDisk.list(folder)?;
         // Emacs locks a file that has unsaved edits with such a link, which would fail the chart.
         entries.retain(|entry| {
@@ -104,6 +179,7 @@ impl Disk for WatchedDisk {
     }
 
     fn stat(&self, path: &Path) -> Option<Stat> {
+        self.note(path);
         RealDisk.stat(path)
     }
 
@@ -112,6 +188,7 @@ impl Disk for WatchedDisk {
         let real = resolve(path);
         self.watch(real.parent()?);
         if real != path {
+            self.note(&real);
             self.watch(&resolve(path.parent()?));
         }
         Some(real)
@@ -120,6 +197,14 @@ impl Disk for WatchedDisk {
     fn helm_cache(&self) -> Option<HelmCache> {
         RealDisk.helm_cache()
     }
+}
+
+fn stamps(folder: &Path) -> Stamps {
+    let stamp = |entry: DirEntry| {
+        let metadata = entry.metadata().ok()?;
+        Some((entry.path(), (metadata.len(), metadata.modified().ok(), metadata.permissions())))
+    };
+    folder.read_dir().into_iter().flatten().flatten().filter_map(stamp).collect()
 }
 
 /// Resolves the links in as much of `path` as exists.
@@ -137,30 +222,57 @@ impl Iterator for Changes {
     fn next(&mut self) -> Option<Vec<Change>> {
         let mut paths = BTreeSet::new();
         while paths.is_empty() {
-            let first = match self.events.recv_timeout(POLL_INTERVAL) {
+            let patience = self.next_poll.saturating_duration_since(Instant::now());
+            let first = match self.events.recv_timeout(patience) {
                 Ok(event) => Some(event),
                 Err(RecvTimeoutError::Timeout) => None,
                 Err(RecvTimeoutError::Disconnected) => return None,
             };
-            if first.is_none() {
-                paths.extend(self.disk.watches().polled.iter().cloned());
-            }
-            for event in first.into_iter().chain(self.events.try_iter()) {
-                match event {
-                    Ok(event) if !event.need_rescan() => {
-                        if matches!(
-                            event.kind,
-                            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-                        ) {
-                            event.paths.iter().for_each(|path| self.disk.forget(path));
-                        }
-                        paths.extend(event.paths);
-                    }
-                    // Events were lost, so anything may have changed.
-                    _ => paths.extend(self.disk.watches().watched.iter().cloned()),
-                }
+            let events = first.into_iter().chain(self.events.try_iter());
+            paths.extend(events.flat_map(|event| self.disk.reached_by(event)));
+            if self.next_poll <= Instant::now() {
+                paths.extend(self.disk.poll());
+                self.next_poll = Instant::now() + POLL_INTERVAL;
             }
         }
         Some(paths.into_iter().map(Change::OnDisk).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use notify::event::Flag;
+
+    use super::*;
+
+    #[test]
+    fn without_watches_a_poll_reports_just_what_changed_and_was_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = resolve(folder.path());
+        let [values, log, new] =
+            ["values.yaml", "build.log", "new.yaml"].map(|name| root.join(name));
+        let write = |text: &str| [&values, &log].map(|path| fs::write(path, text).unwrap());
+        write("a: 1");
+        let (disk, _changes) = WatchedDisk::new();
+        disk.watches().watcher = None;
+        disk.list(&root).unwrap();
+        disk.read(&values).unwrap();
+        assert!(disk.poll().is_empty());
+        write("a: 22");
+        fs::write(&new, "").unwrap();
+        assert_eq!(BTreeSet::from_iter(disk.poll()), [new, values].into());
+        assert!(disk.poll().is_empty());
+    }
+
+    #[test]
+    fn after_lost_events_no_watch_is_trusted() {
+        let folder = tempfile::tempdir().unwrap();
+        let (disk, _changes) = WatchedDisk::new();
+        disk.list(folder.path()).unwrap();
+        let overflow = Event::new(EventKind::Other).set_flag(Flag::Rescan);
+        assert_eq!(disk.reached_by(Ok(overflow)), [resolve(folder.path())]);
+        assert!(disk.watches().watched.is_empty());
     }
 }
