@@ -9,7 +9,9 @@ mod commands;
 mod documents;
 mod editing;
 mod extensions;
+mod framing;
 mod from_lsp;
+mod lifetime;
 mod outlines;
 mod pages;
 mod position;
@@ -18,7 +20,9 @@ mod publish;
 mod server;
 mod state;
 mod to_lsp;
+mod transport;
 mod tree;
+mod windows_uri;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -27,16 +31,13 @@ use tower_lsp_server::LspService;
 
 use server::Server;
 
-/// Requests in flight. Some wait for a person, such as one that offers a choice.
-const CONCURRENCY: usize = 64;
-
 pub fn serve(current_folder: PathBuf) -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .thread_stack_size(crate::STACK_SIZE)
         .build();
     let runtime = runtime.expect("a runtime without I/O needs nothing that can be refused");
-    let (service, socket) = LspService::build(|client| Server::new(client, current_folder))
+    let methods = LspService::build(|client| Server::new(client, current_folder))
         .custom_method("helmLayers/preview", Server::preview)
         .custom_method("helmLayers/targets", Server::targets)
         .custom_method("helmLayers/blame", Server::blame)
@@ -45,12 +46,13 @@ pub fn serve(current_folder: PathBuf) -> ExitCode {
         .custom_method("helmLayers/pageSource", Server::page_source)
         .custom_method("helmLayers/pageRanges", Server::page_ranges)
         .custom_method("helmLayers/environments", Server::environments)
-        .custom_method("helmLayers/layers", Server::layers)
-        .finish();
+        .custom_method("helmLayers/layers", Server::layers);
+    #[cfg(debug_assertions)]
+    let methods = methods.custom_method("helmLayers/panic", Server::panic);
+    let (service, socket) = methods.finish();
     let server = service.inner().clone();
-    let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    runtime.block_on(transport.concurrency_level(CONCURRENCY).serve(service));
-    // A thread may still be blocked on standard input.
+    runtime.block_on(transport::serve(service, socket));
+    // Nobody waits for the work that is still running.
     runtime.shutdown_background();
-    if server.finish() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    server.finish().into()
 }

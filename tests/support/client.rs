@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -13,7 +13,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Client {
     pub process: Child,
-    input: ChildStdin,
+    /// Taking it closes the server's input.
+    pub input: Option<ChildStdin>,
     output: Receiver<Json>,
     /// What the server sent unasked, oldest first.
     inbox: VecDeque<Json>,
@@ -47,15 +48,21 @@ pub fn params(uri: &str, (line, character): (usize, usize)) -> Json {
 impl Client {
     /// `extra` holds further fields of the `initialize` request.
     pub fn start(program: &Path, folders: &[&Path], extra: Json) -> Client {
-        let mut process = Command::new(program)
+        Client::start_with(Command::new(program), folders, extra)
+    }
+
+    /// `command` gets the argument `serve` added.
+    pub fn start_with(mut command: Command, folders: &[&Path], extra: Json) -> Client {
+        let program = PathBuf::from(command.get_program());
+        let mut process = command
             .arg("serve")
-            .envs(crate::scratch::helm_cache_in(folders.first().unwrap_or(&program)))
+            .envs(crate::scratch::helm_cache_in(folders.first().unwrap_or(&&*program)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
         let (input, mut reader) =
-            (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
+            (process.stdin.take(), BufReader::new(process.stdout.take().unwrap()));
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_message(&mut reader))
@@ -83,9 +90,17 @@ impl Client {
         message["jsonrpc"] = json!("2.0");
         message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
         let body = message.to_string();
-        self.input
-            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
-            .unwrap();
+        self.send_body(body.as_bytes());
+    }
+
+    pub fn send_body(&mut self, body: &[u8]) {
+        self.send_bytes(
+            &[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat(),
+        );
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.input.as_mut().unwrap().write_all(bytes).unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Json) {
@@ -151,6 +166,15 @@ impl Client {
         self.notify(
             "textDocument/didChange",
             json!({"textDocument": document, "contentChanges": [{"range": range, "text": text}]}),
+        );
+    }
+
+    pub fn replace(&mut self, uri: &str, text: &str) {
+        self.next_id += 1;
+        let document = json!({"uri": uri, "version": self.next_id});
+        self.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": [{"text": text}]}),
         );
     }
 

@@ -7,14 +7,20 @@ mod cold_start;
 mod declared;
 mod diagnostics;
 mod disk;
+mod half_typed;
 mod language;
+mod lifetime;
+mod malformed;
 mod pages;
 mod pulled;
 mod scenarios;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod session;
+#[cfg(target_os = "linux")]
+mod soak;
 mod sweep;
+mod upheaval;
 
 use client::{Client, uri};
 use scratch::{BINARY, Scratch};
@@ -31,6 +37,10 @@ struct Editor {
 impl Editor {
     fn on(repository: Scratch, extra: Json) -> Editor {
         Editor { client: Client::start(BINARY.as_ref(), &[&repository.root], extra), repository }
+    }
+
+    fn run_by(command: std::process::Command, repository: Scratch) -> Editor {
+        Editor { client: Client::start_with(command, &[&repository.root], json!({})), repository }
     }
 
     fn on_arena() -> Editor {

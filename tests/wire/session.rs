@@ -104,7 +104,8 @@ fn code_actions_choose_the_target_in_any_client() {
 
 #[test]
 fn the_preview_action_shows_a_file_that_follows_edits_and_goes_at_exit() {
-    let mut editor = Editor::on_arena();
+    let can_show = json!({"capabilities": {"window": {"showDocument": {"support": true}}}});
+    let mut editor = Editor::on(Scratch::of_fixture("arena"), can_show);
     let template = editor.open(LOBBY_CONFIG);
     let start = json!({"line": 0, "character": 0});
     let params = json!({"textDocument": {"uri": template}, "range": {"start": start, "end": start}, "context": {"diagnostics": []}});
@@ -125,6 +126,19 @@ fn the_preview_action_shows_a_file_that_follows_edits_and_goes_at_exit() {
     editor.client.notify("exit", json!(null));
     assert_eq!(editor.client.process.wait().unwrap().code(), Some(0));
     assert!(!file.exists());
+}
+
+#[test]
+fn a_client_that_cannot_show_a_document_is_told_where_the_preview_is() {
+    let mut editor = Editor::on_arena();
+    let params =
+        json!({"command": "helmLayers.showPreview", "arguments": [editor.uri(LOBBY_CONFIG)]});
+    editor.client.request("workspace/executeCommand", params);
+    let told = editor.client.wait_for(|message| {
+        message["method"].as_str().is_some_and(|method| method.starts_with("window/show"))
+    });
+    assert_has(told["params"]["message"].as_str().unwrap(), "The preview is in");
+    editor.quit();
 }
 
 #[test]

@@ -122,10 +122,7 @@ async fn show_preview(server: &Server, path: PathBuf) -> Result<Option<Json>> {
         let preview = analysis::preview(&view.snapshot, &last_good, &path, None);
         view.mirror.write_preview(&view.snapshot.sources, &path, preview)
     });
-    let file = written.await?.map_err(|problem| Error {
-        message: problem.message.clone().into(),
-        ..Error::internal_error()
-    })?;
+    let file = written.await?.map_err(|problem| to_lsp::refusal(problem.message.clone()))?;
     let uri = to_lsp::uri(&file).ok_or_else(Error::internal_error)?;
     let request = ShowDocumentParams {
         uri: uri.clone(),
@@ -133,7 +130,8 @@ async fn show_preview(server: &Server, path: PathBuf) -> Result<Option<Json>> {
         take_focus: Some(true),
         selection: None,
     };
-    if server.client.show_document(request).await != Ok(true) {
+    let can_show = server.state().view.client.has("/window/showDocument/support");
+    if !can_show || server.client.show_document(request).await != Ok(true) {
         server
             .client
             .show_message(MessageType::Info, format!("The preview is in {}", file.display()))

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use analysis::{CompletionKind, Edit};
 use serde_json::json;
 use tower_lsp_server::gen_lsp_types::*;
-use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::jsonrpc::{Error, Result};
 use values::{Problem, Span};
 
 use super::capabilities::ACTION_LITERALS;
 use super::state::View;
 use super::{from_lsp, to_lsp};
 
-const REQUEST_FAILED: i64 = -32803;
-
 pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
     let (path, offset) = from_lsp::offset(view, at)?;
     let file = view.snapshot.sources.read(&path).ok()?.id;
     let takes_snippets = view.client.has("/textDocument/completion/completionItem/snippetSupport");
+    // Other clients know only the kinds of the protocol's first version.
+    let takes_any_kind = view.client.has("/textDocument/completion/completionItemKind/valueSet");
     let convert = |(position, found): (usize, analysis::Completion)| {
         let is_snippet = found.kind == CompletionKind::Snippet;
         let documentation = Some(found.documentation).filter(|text| !text.is_empty());
@@ -25,7 +25,8 @@ pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<Compl
             label: found.label,
             kind: Some(match found.kind {
                 CompletionKind::Key => CompletionItemKind::Field,
-                CompletionKind::Object => CompletionItemKind::Struct,
+                CompletionKind::Object if takes_any_kind => CompletionItemKind::Struct,
+                CompletionKind::Object => CompletionItemKind::Class,
                 CompletionKind::Variable => CompletionItemKind::Variable,
                 CompletionKind::Function => CompletionItemKind::Function,
                 CompletionKind::Define => CompletionItemKind::Reference,
@@ -71,8 +72,11 @@ pub fn signature(view: &View, at: &TextDocumentPositionParams) -> Option<Signatu
     let found = analysis::signature(&view.snapshot, &path, offset)?;
     let parameters: Vec<_> =
         found.parameters.iter().map(|range| json!({"label": found.label[range.clone()]})).collect();
-    // A position past the last parameter marks none.
-    let active = found.active.unwrap_or(parameters.len());
+    let takes_none = view
+        .client
+        .has("/textDocument/signatureHelp/signatureInformation/noActiveParameterSupport");
+    // Editors that lack the null mark none for a position past the last parameter.
+    let active = found.active.or((!takes_none).then_some(parameters.len()));
     let signature =
         json!({"label": found.label, "documentation": found.summary, "parameters": parameters});
     serde_json::from_value(
@@ -84,7 +88,7 @@ pub fn signature(view: &View, at: &TextDocumentPositionParams) -> Option<Signatu
 fn refusal(view: &View, problem: &Problem) -> Error {
     let message =
         format!("Cannot rename: {}", analysis::show::problem(&view.snapshot.sources, problem));
-    Error { code: ErrorCode::from(REQUEST_FAILED), message: message.into(), data: None }
+    to_lsp::refusal(message)
 }
 
 pub fn prepare_rename(
@@ -119,7 +123,7 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
         params.context.only.as_ref().is_none_or(|kinds| {
             kinds
                 .iter()
-                .any(|wanted| json!(wanted).as_str().is_some_and(|wanted| kind.starts_with(wanted)))
+                .any(|wanted| json!(wanted).as_str().is_some_and(|wanted| is_within(kind, wanted)))
         })
     };
     let convert = |action: analysis::Action| {
@@ -137,6 +141,11 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
     let mut others = analysis::actions(&view.snapshot, &path, offset);
     others.retain(|action| fixes.iter().all(|fix| fix.title != action.title));
     Some(fixes.into_iter().map(Into::into).chain(others.into_iter().filter_map(convert)).collect())
+}
+
+/// Kinds form a tree, with dots between its levels and the empty kind at its root.
+fn is_within(kind: &str, wanted: &str) -> bool {
+    wanted.is_empty() || format!("{kind}.").starts_with(&format!("{wanted}."))
 }
 
 /// With versions where the client takes them, so that it refuses edits to text that has moved on.

@@ -1,29 +1,57 @@
 //! Reads what the client sends.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use analysis::Settings;
 use serde_json::Value as Json;
 use tower_lsp_server::gen_lsp_types::{
-    InitializeParams, RootPath, TextDocumentPositionParams, Uri, WorkspaceFolders,
+    InitializeParams, Position, RootPath, TextDocumentPositionParams, Uri, WorkspaceFolders,
 };
 use tower_lsp_server::jsonrpc;
 use values::Dialect;
 
 use super::state::View;
+use super::windows_uri;
 
 /// Only `file:` URIs have one.
 pub fn path(uri: &Uri) -> Option<PathBuf> {
-    let url = url::Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?;
-    Some(chart::sources::normalize(&url.to_file_path().ok()?))
+    let path = match cfg!(windows) {
+        true => windows_uri::path(&uri.0)?.into(),
+        false => url::Url::parse(&uri.0)
+            .ok()
+            .filter(|url| url.scheme() == "file")?
+            .to_file_path()
+            .ok()?,
+    };
+    Some(chart::sources::normalize(&path))
+}
+
+/// Clients say "the end" with any huge number. An edit whose range did not fit the protocol's
+/// integers would be read as one without a range, and replace the whole text.
+pub fn clamp_positions(message: &mut Json) {
+    match message {
+        Json::Array(items) => items.iter_mut().for_each(clamp_positions),
+        Json::Object(fields) => {
+            for (name, field) in fields {
+                match (name.as_str(), field.as_f64()) {
+                    ("line" | "character", Some(number)) => *field = (number as i32).max(0).into(),
+                    _ => clamp_positions(field),
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 pub fn offset(view: &View, at: &TextDocumentPositionParams) -> Option<(PathBuf, usize)> {
     let path = path(&at.text_document.uri)?;
-    let mut position = at.position;
-    position.character = position.character.saturating_sub(view.mark_width(&path, position.line));
-    let offset = view.encoding.offset(view.snapshot.sources.read(&path).ok()?.lines(), position);
+    let offset = offset_in(view, &path, at.position)?;
     Some((path, offset))
+}
+
+pub fn offset_in(view: &View, path: &Path, mut position: Position) -> Option<usize> {
+    position.character = position.character.saturating_sub(view.mark_width(path, position.line));
+    Some(view.encoding.offset(view.snapshot.sources.read(path).ok()?.lines(), position))
 }
 
 #[expect(deprecated, reason = "some clients name their one folder only in these fields")]

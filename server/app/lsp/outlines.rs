@@ -128,14 +128,14 @@ pub fn tokens(view: &View, uri: &Uri) -> Option<SemanticTokens> {
 
 pub fn hints(view: &View, params: &InlayHintParams) -> Option<Vec<InlayHint>> {
     let path = from_lsp::path(&params.text_document.uri)?;
-    let file = view.snapshot.sources.read(&path).ok()?;
     let [start, end] = [params.range.start, params.range.end]
-        .map(|position| view.encoding.offset(file.lines(), position));
+        .map(|position| from_lsp::offset_in(view, &path, position));
+    let (start, end) = (start?, end?);
     let convert = |hint: analysis::Hint| {
         serde_json::from_value(json!({"position": to_lsp::range(view, hint.after)?.end, "label": hint.text, "paddingLeft": true})).ok()
     };
     Some(
-        analysis::hints(&view.snapshot, &path, start..end)
+        analysis::hints(&view.snapshot, &path, start.min(end)..start.max(end))
             .into_iter()
             .filter_map(convert)
             .collect(),

@@ -43,6 +43,9 @@ pub async fn keep_current(server: Server) {
         tokio::time::sleep(DELAY).await;
         let view = {
             let state = server.state();
+            if state.is_shut_down {
+                return;
+            }
             let mut view = state.view.clone();
             view.snapshot.cancelled = state.superseded.clone();
             view

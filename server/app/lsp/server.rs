@@ -1,5 +1,6 @@
 //! The standard requests and notifications.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,7 +17,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::documents::Document;
 use super::position::Encoding;
 use super::state::{State, View};
-use super::{blame, capabilities, commands, editing, from_lsp, outlines, to_lsp};
+use super::{blame, capabilities, commands, editing, from_lsp, lifetime, outlines, to_lsp};
 use crate::disk::WatchedDisk;
 
 const SECTION: &str = "helmLayers";
@@ -84,11 +85,20 @@ impl Server {
         }
     }
 
-    /// Cleans up, and says whether the client asked for the shutdown.
-    pub fn finish(&self) -> bool {
+    /// Cleans up, and gives the exit status: a failure unless the client asked for the shutdown.
+    pub fn finish(&self) -> u8 {
         let state = self.state();
         state.view.mirror.remove();
-        state.is_shut_down
+        u8::from(!state.is_shut_down)
+    }
+
+    /// Lets tests see what a bug does, in a request's work or while the state is being changed.
+    #[cfg(debug_assertions)]
+    pub async fn panic(&self, params: Json) -> Result<()> {
+        if params["in"] == "update" {
+            self.update(|_| panic!("{params}"));
+        }
+        self.ask(move |_| panic!("{params}")).await
     }
 
     fn configure(&self, section: &Json) {
@@ -138,9 +148,15 @@ impl LanguageServer for Server {
             self.configure(options.get(SECTION).unwrap_or(options));
         }
         let server = self.clone();
-        std::thread::spawn(move || {
-            changes.for_each(|batch| server.update(|state| state.apply(batch)))
-        });
+        let apply = move |batch: Vec<Change>| {
+            _ = catch_unwind(AssertUnwindSafe(|| server.update(|state| state.apply(batch))));
+        };
+        // An update frees the values of the view before it, however deep they are.
+        let watching = std::thread::Builder::new().stack_size(crate::STACK_SIZE);
+        watching.spawn(move || changes.for_each(apply)).map_err(|_| Error::internal_error())?;
+        if let Some(id) = params.process_id.and_then(|id| u32::try_from(id).ok()) {
+            lifetime::end_with_process(self.clone(), id);
+        }
 
         let capabilities = capabilities::of_server(encoding, &self.state().view.client);
         let server_info = Some(ServerInfo {

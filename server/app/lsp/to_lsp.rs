@@ -6,12 +6,19 @@ use std::path::Path;
 use chart::File;
 use chart::sources::Storage;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Location, Position, Range, Uri};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use values::Span;
 
 use super::state::View;
 
 /// Tells our diagnostics from those of other servers.
 pub const SOURCE: &str = "helm-layers";
+
+/// For a sound request that cannot be met. An internal error would mean a bug.
+pub fn refusal(message: String) -> Error {
+    const REQUEST_FAILED: i64 = -32803;
+    Error { code: ErrorCode::from(REQUEST_FAILED), message: message.into(), data: None }
+}
 
 pub fn uri(path: &Path) -> Option<Uri> {
     Some(Uri(url::Url::from_file_path(path).ok()?.into()))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::gen_lsp_types::{Location, Uri};
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 
 use super::server::Server;
 use super::state::View;
@@ -77,10 +77,7 @@ impl Server {
                 address,
             )
             .and_then(|target| snapshot.resolve(&target))
-            .map_err(|problem| Error {
-                message: analysis::show::problem(sources, &problem).into(),
-                ..Error::internal_error()
-            })?;
+            .map_err(|problem| to_lsp::refusal(analysis::show::problem(sources, &problem)))?;
             let layer = |layer: &chart::Layer| Layer {
                 kind: layer.kind.name(),
                 label: analysis::show::short_path(sources, layer.file()),
