@@ -11,7 +11,7 @@ use crate::blame::{self, Traced};
 
 pub fn rendered(snapshot: &Snapshot, target: &Target) -> Arc<Rendered> {
     let rendered = match snapshot.render(target) {
-        Ok(rendered) if !rendered.is_whole => {
+        Ok(rendered) if !rendered.is_whole && !rendered.is_spent => {
             snapshot.per_target(target, "keeps going", keep_going)
         }
         rendered => rendered,
@@ -21,6 +21,10 @@ pub fn rendered(snapshot: &Snapshot, target: &Target) -> Arc<Rendered> {
 
 pub fn traced(snapshot: &Snapshot, target: &Target) -> Arc<Traced> {
     let traced = match snapshot.render(target) {
+        Ok(rendered) if rendered.is_spent => {
+            let errors = rendered.errors.clone();
+            Ok(Arc::new(Traced::new(Rendered { errors, is_spent: true, ..Rendered::default() })))
+        }
         Ok(rendered) if !rendered.is_whole => {
             snapshot.per_target(target, "keeps going", |snapshot, resolved, observer| {
                 observer.trace = Some(snapshot.sources.trace(None));

@@ -41,8 +41,11 @@ fn errors(sources: &Sources, problems: Vec<Problem>) {
 pub fn notes<'p>(sources: &Sources, notes: impl IntoIterator<Item = &'p Problem>) {
     for same in analysis::show::group_by(notes, |note| note.message.clone()) {
         let help = same[0].help.as_ref().map_or(String::new(), |help| format!("; {help}"));
+        let place = analysis::show::distinct(
+            same.iter().filter_map(|it| Some(analysis::show::place(sources, it.span?))),
+        );
         let place =
-            same[0].span.map_or(String::new(), |span| analysis::show::place(sources, span) + ": ");
+            if place.is_empty() { String::new() } else { analysis::show::list(place, 3) + ": " };
         terminal::note(&terminal::styled(
             &format!("note: {place}{}{help}", same[0].message),
             terminal::Style::Plain,

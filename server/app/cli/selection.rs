@@ -9,7 +9,7 @@ use analysis::{Settings, Snapshot, show};
 use chart::workspace::{charts_around, has_release, is_chart, root_for};
 use chart::{Environment, Options, Overrides, Resolved, Sources, Target, Workspace};
 use values::formats::set::Flag;
-use values::{Dialect, Problem};
+use values::{Dialect, Problem, ProblemKind};
 
 use super::arguments::{self, Shared};
 use super::{Failure, Outcome, plugin};
@@ -91,6 +91,14 @@ impl<'a> Selection<'a> {
         else {
             return Ok(());
         };
+        let broken =
+            workspace.declared.unread.iter().filter(|it| it.kind == ProblemKind::BrokenDeclaration);
+        let may_declare = |it: &Problem| {
+            it.clone().note(format!("this file may be the one that declares `{wanted}`"))
+        };
+        if broken.clone().next().is_some() {
+            return Err(Failure::Problems(broken.map(may_declare).collect()));
+        }
         let environments =
             self.uses.iter().flat_map(|chosen| workspace.environments(self.sources, &chosen.chart));
         let known = show::distinct(environments.map(|environment| environment.name.clone()));

@@ -125,7 +125,12 @@ pub fn discover(repository: &Repository) -> Declared {
     naming::tell_apart(&mut found.declarations);
     let environment = |declaration: Declaration| Environment {
         name: declaration.environment.clone(),
-        aliases: declaration.aliases.clone(),
+        aliases: (declaration
+            .label
+            .iter()
+            .map(|label| format!("{}/{label}", declaration.environment)))
+        .chain(declaration.aliases.clone())
+        .collect(),
         release_name: declaration.release_name.clone(),
         namespace: declaration.namespace.clone(),
         kube_version: declaration.kube_version.clone(),

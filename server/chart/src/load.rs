@@ -1,5 +1,6 @@
 //! Loads a chart from a folder or an archive. Templates and other files are read when first needed.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +16,8 @@ use crate::{Dependency, File, Metadata, Sources};
 
 /// Subcharts nested deeper than this mean that a chart contains itself.
 const MAX_SUBCHART_DEPTH: usize = 32;
+const MAX_FILES: usize = 100_000;
+const MAX_UNPACKED: usize = 300 << 20;
 
 pub struct Chart {
     /// Its folder or archive.
@@ -89,7 +92,8 @@ impl Chart {
 
     pub fn load(sources: &Sources, path: &Path, loading: Loading) -> Result<Arc<Chart>> {
         sources.memo(&format!("{loading:?} {path:?}"), |sources| {
-            let chart = Loader { sources, loading, depth: 0 }.path(path)?;
+            let chart =
+                Loader { sources, loading, depth: 0, tally: &Tally::default() }.path(path)?;
             let api_version = &chart.metadata.api_version;
             if loading.dialect.checks_api_version && !matches!(api_version.as_str(), "v1" | "v2") {
                 let message = format!(
@@ -108,7 +112,8 @@ impl Chart {
         let text = "{apiVersion: v2, name: absent, version: 0.0.0}";
         let content = Content::Unpacked(sources.adopt("a chart that is not here", text.into()));
         let files = vec![ChartFile { name: "Chart.yaml".into(), content }];
-        let chart = Loader { sources, loading, depth: 0 }.files(path, files, false)?;
+        let chart = Loader { sources, loading, depth: 0, tally: &Tally::default() }
+            .files(path, files, false)?;
         Ok(Arc::new(Chart { is_absent: true, ..chart }))
     }
 
@@ -135,6 +140,14 @@ struct Loader<'a> {
     sources: &'a Sources,
     loading: Loading,
     depth: usize,
+    tally: &'a Tally,
+}
+
+/// Of a chart with all its subcharts. Links, and archives in archives, can multiply both.
+#[derive(Default)]
+struct Tally {
+    files: Cell<usize>,
+    unpacked_bytes: Cell<usize>,
 }
 
 impl Loader<'_> {
@@ -181,7 +194,9 @@ impl Loader<'_> {
         ignore: &HelmIgnore,
         files: &mut Vec<ChartFile>,
     ) -> Result<()> {
-        for entry in self.sources.list(folder)?.iter() {
+        let entries = self.sources.list(folder)?;
+        self.count(folder, entries.len(), 0)?;
+        for entry in entries.iter() {
             let path = folder.join(&entry.name);
             let name = [prefix, &entry.name.to_string_lossy()].concat();
             let refuse = |reason: &str| {
@@ -200,8 +215,25 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn count(self, path: &Path, files: usize, bytes: usize) -> Result<()> {
+        self.tally.files.update(|count| count + files);
+        self.tally.unpacked_bytes.update(|count| count + bytes);
+        let limit = match (self.tally.files.get(), self.tally.unpacked_bytes.get()) {
+            (..=MAX_FILES, ..=MAX_UNPACKED) => return Ok(()),
+            (..=MAX_FILES, _) => format!("{} MiB in archives", MAX_UNPACKED >> 20),
+            _ => format!("{MAX_FILES} files"),
+        };
+        Err(format!("with {}, the chart passes the limit of {limit}", self.sources.display(path))
+            .into())
+    }
+
     fn archive(self, package: &File) -> Result<Chart> {
         let members = self.sources.unpack(package)?;
+        self.count(
+            &package.path,
+            members.len(),
+            members.iter().map(|(_, file)| file.bytes.len()).sum(),
+        )?;
         let files = members.iter().map(|(name, file)| ChartFile {
             name: name.clone(),
             content: Content::Unpacked(file.clone()),

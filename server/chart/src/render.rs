@@ -58,6 +58,8 @@ pub struct Rendered {
     pub notes: Vec<Problem>,
     /// Every template ran to its end, even if what they wrote is not valid.
     pub is_whole: bool,
+    /// It used up its allowance, so another try would only double the wait.
+    pub is_spent: bool,
 }
 
 /// Ways to watch or stop a render.
@@ -83,7 +85,10 @@ pub fn render(
     };
     rendered.errors.extend(outcome.err());
     // An error in rendered text or in a `tpl` string carries a note in place of its true place, which only a trace knows.
-    if observer.trace.is_none() && rendered.errors.iter().any(|problem| !problem.notes.is_empty()) {
+    if observer.trace.is_none()
+        && !rendered.is_spent
+        && rendered.errors.iter().any(|problem| !problem.notes.is_empty())
+    {
         let mut tracing =
             Observer { trace: Some(sources.trace(None)), cancelled: observer.cancelled };
         let exact = render(sources, resolved, options, &mut tracing).errors;
@@ -202,7 +207,7 @@ fn run(
         }
         if let Err(problem) = outcome {
             is_whole = false;
-            if is_sure {
+            if is_sure || evaluator.is_spent() {
                 rendered.fail(problem.or_at(values::Span::start_of(file.id)));
             }
             if evaluator.is_spent() {
@@ -210,6 +215,7 @@ fn run(
             }
         }
     }
+    rendered.is_spent = evaluator.is_spent();
     observer.trace = evaluator.trace;
     rendered.is_whole = is_whole;
     rendered.outputs.sort_by(|a, b| a.path.cmp(&b.path));

@@ -2,6 +2,7 @@
 
 mod addressed;
 mod calls;
+mod cost;
 mod expressions;
 mod fields;
 mod hosting;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use values::cause::Frame;
+use values::work::{self, MAX_TEXT};
 use values::{Dialect, Draft, Problem, Result, Span, Text, Value};
 
 use crate::function::{Arguments, Body};
@@ -23,11 +25,6 @@ use crate::{Chance, Library, Runtime, Template, functions};
 pub use addressed::Addressed;
 pub use hosting::Host;
 pub use tracing::{Sighting, Trace};
-
-/// Calls and loop turns in one render. The largest public charts need some tens of thousands.
-const MAX_STEPS: u64 = 10_000_000;
-/// Bytes of one file's output, or of one string.
-pub(crate) const MAX_TEXT: usize = 128 << 20;
 
 /// The state of one render, which may run many files.
 pub struct Evaluator<'a> {
@@ -51,7 +48,8 @@ pub struct Evaluator<'a> {
     /// The names that `include` is running, innermost last.
     included: Vec<Text>,
     depth: usize,
-    steps: u64,
+    /// What is left of its allowance.
+    pub units: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -71,41 +69,51 @@ impl<'a> Evaluator<'a> {
             parsed_strings: FxHashMap::default(),
             included: Vec::new(),
             depth: 0,
-            steps: 0,
+            units: work::PER_RENDER,
         }
     }
 
     /// Renders the file `name`. After a failure the draft holds what was written until then.
     pub fn render(&mut self, name: &[u8], context: Value) -> (Draft, Result<()>) {
         let mut out = Draft::default();
-        let outcome = self
-            .find(name)
-            .and_then(|found| self.run(&found.template, found.body(), context, &mut out));
+        let mut units = self.units;
+        let outcome = work::allowing(&mut units, || {
+            self.find(name)
+                .and_then(|found| self.run(&found.template, found.body(), context, &mut out))
+        });
+        self.units = units;
         self.arguments.clear();
         self.frame = None;
         (self.finished(out), outcome)
     }
 
-    /// Whether the render was cancelled or ran out of steps, so that no further file can succeed.
+    /// Whether the render was cancelled or used up its allowance, so that no further file can succeed.
     pub fn is_spent(&self) -> bool {
-        self.steps > MAX_STEPS || self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.units == 0 || self.is_cancelled()
     }
 
     fn finished(&self, out: Draft) -> Draft {
         if self.host.is_some() { out } else { erase_no_value(out) }
     }
 
-    /// Counts a call or a loop turn, which is all that can make a render long.
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// Pays for one step.
     #[inline]
-    fn step(&mut self, span: Span) -> Result<()> {
-        self.steps += 1;
-        if self.is_spent() {
-            // Nobody reads the result of a cancelled render, so one message serves both.
-            let message =
-                format!("the render passed the limit of {MAX_STEPS} calls and loop turns");
-            return Err(Problem::at(span, message));
+    fn spend(&self, units: usize, span: Span) -> Result<()> {
+        let for_trace = if self.trace.is_some() { cost::TRACED } else { 0 };
+        work::spend(units + for_trace).map_err(|problem| problem.or_at(span))
+    }
+
+    /// The same for a call or a loop turn, which is all that can make a render long.
+    #[inline]
+    fn step(&self, units: usize, span: Span) -> Result<()> {
+        if self.is_cancelled() {
+            return Err(Problem::at(span, "the render was cancelled"));
         }
-        Ok(())
+        self.spend(units, span)
     }
 }
 

@@ -18,20 +18,34 @@ pub enum Chance {
     Uniform(u8),
 }
 
+const MAX_SLOW_CALLS: usize = 500;
+
 pub struct Runtime {
     pub dialect: &'static Dialect,
     pub chance: Chance,
     draws: Cell<u64>,
+    slow_calls: Cell<usize>,
 }
 
 impl Runtime {
     pub fn new(dialect: &'static Dialect, chance: Chance) -> Runtime {
-        Runtime { dialect, chance, draws: Cell::new(0) }
+        Runtime { dialect, chance, draws: Cell::new(0), slow_calls: Cell::new(0) }
     }
 
     /// Numbers the stable stand-ins of one render, so that two calls still give different results.
     pub fn next_draw(&self) -> u64 {
         self.draws.replace(self.draws.get() + 1)
+    }
+
+    /// Counts a key or a password hash, which is slow by design.
+    pub(crate) fn count_slow_call(&self) -> Result<()> {
+        match self.slow_calls.replace(self.slow_calls.get() + 1) {
+            ..MAX_SLOW_CALLS => Ok(()),
+            _ => Err(format!(
+                "the render passed the limit of {MAX_SLOW_CALLS} keys and password hashes"
+            )
+            .into()),
+        }
     }
 
     /// A generator for one call. With [`Chance::Real`] it is fit for making keys.

@@ -23,6 +23,7 @@ mod span;
 mod table;
 mod text;
 mod value;
+pub mod work;
 
 pub use cause::Cause;
 pub use dialect::Dialect;

@@ -39,6 +39,15 @@ struct Shared {
     items: OnceCell<RefCell<Vec<Value>>>,
 }
 
+/// A loop can nest lists millions deep, which a plain recursive drop would not survive.
+impl Drop for Shared {
+    fn drop(&mut self) {
+        if let Some(items) = self.items.take() {
+            crate::deeper(|| drop(items));
+        }
+    }
+}
+
 impl List {
     pub fn new(go_type: ListType, items: Vec<Value>) -> List {
         let items = OnceCell::from(RefCell::new(items));

@@ -46,6 +46,14 @@ enum Storage {
 
 type Entries = BTreeMap<Text, Value>;
 
+/// A loop can nest maps millions deep, which a plain recursive drop would not survive.
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let storage = std::mem::replace(&mut self.storage, Storage::Nil(RefCell::default()));
+        crate::deeper(|| drop(storage));
+    }
+}
+
 impl Map {
     pub fn new(go_type: MapType) -> Map {
         Map::with(go_type, Storage::Own(RefCell::default()))
@@ -91,6 +99,11 @@ impl Map {
     /// Whether a change to one map is a change to the other.
     pub fn is_same(&self, other: &Map) -> bool {
         Rc::ptr_eq(&self.owner().0, &other.owner().0)
+    }
+
+    /// Whether nothing else holds it, as is so for one that was just made.
+    pub fn is_unshared(&self) -> bool {
+        Rc::strong_count(&self.owner().0) == 1
     }
 
     pub fn len(&self) -> usize {

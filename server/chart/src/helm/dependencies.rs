@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use values::merge::Nulls;
-use values::{Dialect, Node, Origin, Result, Step, ValuePath};
+use values::{Dialect, Node, Origin, Problem, Result, Step, ValuePath};
 
 use super::{Disabled, Tree, fill, imports};
 use crate::{Chart, Dependency, Sources};
@@ -32,6 +32,8 @@ pub fn configure(
     slots.import(top)?;
     Ok((slots.tree(top), slots.disabled))
 }
+
+const MAX_CHARTS: usize = 20_000;
 
 struct Slots {
     dialect: &'static Dialect,
@@ -131,6 +133,14 @@ impl Slots {
     /// below the chart is looked at.
     fn select(&mut self, slot: usize, values: &Node, mount: &ValuePath) -> Result<()> {
         let Some(mut entries) = self.lists[self.charts[slot].list].clone() else { return Ok(()) };
+        if self.charts.len() > MAX_CHARTS {
+            let message =
+                format!("aliases make more than the limit of {MAX_CHARTS} copies of subcharts");
+            return Err(Problem::at(
+                self.charts[slot].chart.metadata.span("dependencies"),
+                message,
+            ));
+        }
         let present = self.charts[slot].subcharts.clone();
         let is_listed = |subchart: &usize| entries.iter().any(|entry| self.fits(*subchart, *entry));
         let mut subcharts: Vec<usize> =

@@ -1,5 +1,6 @@
 //! Checks values against each chart's `values.schema.json`. Nothing is ever fetched.
 
+mod effort;
 mod formats;
 mod multiples;
 mod patterns;
@@ -11,6 +12,7 @@ use boon::{
     CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, UrlLoader,
     ValidationError,
 };
+use bstr::ByteSlice;
 use percent_encoding::percent_decode_str;
 use serde_json::{Number, Value as Json};
 use values::{Content, Node, Problem, ProblemKind, Result, Span, Step, ValuePath};
@@ -33,6 +35,7 @@ struct Schema {
     /// Those of its `multipleOf` keywords.
     factors: Vec<Number>,
     start: Span,
+    has_references: bool,
     patterns: Patterns,
     unchecked: Vec<Problem>,
 }
@@ -68,6 +71,12 @@ pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
         };
         findings.unchecked.extend(schema.unchecked.iter().cloned());
         let section = to_json(section);
+        if schema.has_references && effort::is_excessive(&schema.validator.document, &section) {
+            let reason =
+                format!("its references make it pass the limit of {} checks", effort::MAX_CHECKS);
+            findings.violations.push(invalid(schema.start, reason));
+            continue;
+        }
         let exact = multiples::misjudged(&schema.factors, &section)
             .then(|| multiples::made_exact(schema.validator.document.clone(), &section))
             .map(|document| Validator::new(&document));
@@ -107,12 +116,19 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
         })?;
         let mut patterns = Patterns::default();
         patterns.respell(&mut document);
-        let mut unchecked = Vec::new();
+        let (mut unchecked, has_references) = (Vec::new(), file.bytes.contains_str("$ref"));
         loop {
             match Validator::new(&document).map_err(|error| *error) {
                 Ok(validator) => {
                     let factors = multiples::factors(&mut document);
-                    return Ok(Arc::new(Schema { validator, factors, start, patterns, unchecked }));
+                    return Ok(Arc::new(Schema {
+                        validator,
+                        factors,
+                        start,
+                        has_references,
+                        patterns,
+                        unchecked,
+                    }));
                 }
                 Err(CompileError::LoadUrlError { url, .. }) if is_missing_file(sources, &url) => {
                     let reason = format!("it refers to {url}, which does not exist");

@@ -7,6 +7,7 @@ use values::cause::{Frame, Scope};
 use values::{Cause, Data, Draft, FileId, Problem, Result, Span, Text, Value};
 
 use super::Evaluator;
+use super::cost;
 use super::statements::Place;
 use crate::source_map::Flattener;
 use crate::syntax::Block;
@@ -58,7 +59,7 @@ impl Evaluator<'_> {
         context: Value,
         out: &mut Draft,
     ) -> Result<()> {
-        self.step(span)?;
+        self.step(cost::TEMPLATE, span)?;
         let found = self.find(name).map_err(|problem| problem.or_at(span))?;
         // Only a render that keeps going gets here with a file that does not parse.
         if self.unset.is_some()
@@ -100,7 +101,10 @@ impl Evaluator<'_> {
         cause: Option<Cause>,
         context: Value,
     ) -> Result<Value> {
-        self.step(span)?;
+        self.step(cost::TEMPLATE, span)?;
+        if !self.parsed_strings.contains_key(source) {
+            self.spend(cost::of_parsing(source), span)?;
+        }
         let parse = || {
             Arc::new(match self.host {
                 Some(_) => Template::parse_for_helmfile(FileId::NONE, source, 0..source.len()),

@@ -1,11 +1,13 @@
 //! Evaluates pipelines, their commands, and the arguments of functions.
 
-use values::{Cause, Data, Int, Kind, Problem, ProblemKind, Record, Result, Span, Text, Value};
+use values::{
+    Cause, Data, Int, Kind, Problem, ProblemKind, Record, Result, Span, Text, Value, work,
+};
 
 use super::addressed::pass_by_value;
 use super::statements::Place;
 use super::tracing::{result_cause, with_printed_contexts};
-use super::{Evaluator, check_length};
+use super::{Evaluator, check_length, cost};
 use crate::function::{Arguments, Body, Function, Type};
 use crate::syntax::{Name, Number, Operand, Pipeline, Term};
 
@@ -166,6 +168,7 @@ impl Evaluator<'_> {
             self.trace_set();
         }
 
+        self.spend(cost::FUNCTION + cost::of_reading(function, &self.arguments[first..]), span)?;
         let mut arguments = Arguments::new(&self.arguments[first..], &self.runtime);
         let result = match function.body {
             Body::Plain(body) => body(&mut arguments),
@@ -212,6 +215,7 @@ impl Evaluator<'_> {
         if let Data::Str(text) = &value.data {
             check_length(text.len()).map_err(|problem| problem.or_at(span))?;
         }
+        work::spend(cost::of_making(function, &value)).map_err(|problem| problem.or_at(span))?;
         if self.trace.is_some() {
             value.cause = result_cause(value.cause, Some(function), self.arguments[first..].iter());
             if PRINTERS.contains(&function.name) {

@@ -4,7 +4,7 @@ use values::cause::{Link, Scope};
 use values::{Cause, Data, Draft, Int, Problem, Result, Step, Value};
 
 use super::tracing::whole_cause;
-use super::{Evaluator, check_length};
+use super::{Evaluator, check_length, cost};
 use crate::print;
 use crate::syntax::{Block, Control, Item, Keyword, Template};
 
@@ -36,6 +36,7 @@ impl Evaluator<'_> {
                         out.attribute_copy(start, Some(&copied), 0);
                     }
                     check_length(out.bytes.len()).map_err(|problem| problem.or_at(*span))?;
+                    self.spend(cost::ITEM + 2 * (out.bytes.len() - start), *span)?;
                 }
                 Item::Action(span, pipeline) => {
                     let value = self.pipeline(place, pipeline)?;
@@ -47,8 +48,10 @@ impl Evaluator<'_> {
                             self.trace_print(out, start, *span, value);
                         }
                     }
+                    self.spend(cost::ITEM + 2 * (out.bytes.len() - start), *span)?;
                 }
                 Item::Control(control) => {
+                    self.spend(cost::ITEM, control.open)?;
                     let variables = self.variables.len();
                     let subject = self.pipeline(place, &control.pipeline)?;
                     let subject = self.visitable(control, subject);
@@ -117,10 +120,11 @@ impl Evaluator<'_> {
         let variables = self.variables.len();
         let turns = turns(subject, pipeline.variables.len())
             .map_err(|problem| problem.or_at(pipeline.span))?;
+        self.spend(cost::ITEM * subject.as_map().map_or(0, values::Map::len), control.open)?;
         let mut visited = false;
         for (step, element) in turns {
             visited = true;
-            self.step(control.open)?;
+            self.step(cost::TURN, control.open)?;
             if let [first, _] = &pipeline.variables[..] {
                 let key = match &step {
                     Step::Key(key) => {

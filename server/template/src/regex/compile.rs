@@ -51,6 +51,7 @@ pub fn cached(pattern: &[u8], fit: Fit) -> Result<Arc<Compiled>> {
     let compiled = stacker::maybe_grow(stack, stack, || compile(pattern, fit)).map_err(|why| {
         Problem::new(format!("`{}` is not a valid pattern: {why}", pattern.as_bstr()))
     })?;
+    values::work::spend(20_000 + 8 * compiled.regex.memory_usage())?;
     let compiled = Arc::new(compiled);
     let mut cache = lock();
     if cache.entries.len() >= MAX_CACHED_PATTERNS || cache.bytes >= MAX_CACHED_BYTES {

@@ -42,8 +42,7 @@ pub fn follow<'r>(reads: &[&'r Reads], path: &[Step]) -> Vec<&'r Reads> {
 impl Readers {
     pub fn of(family: &Family, member: &Member) -> Readers {
         let (sources, resolved, flow) = (family.sources, &*member.resolved, family.flow(member));
-        let mut top = Reads::default();
-        top.is_whole = resolved.tree.chart.is_absent;
+        let mut top = Reads { is_whole: resolved.tree.chart.is_absent, ..Reads::default() };
         top.add_templates(&flow);
         for (mount, chart) in resolved.charts() {
             top.add_helm(resolved, &mount, chart);

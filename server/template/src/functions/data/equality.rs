@@ -56,6 +56,7 @@ fn holds(items: &[Value], wanted: &Value) -> Result<bool> {
 
 /// As in Go, a list or map equals itself unseen, even if it holds NaN.
 fn equal(left: &Value, right: &Value, walk: &mut Walk) -> Result<bool> {
+    values::work::spend(10 + left.as_text().map_or(0, |text| text.len() / 8))?;
     Ok(match (&left.data, &right.data) {
         (Data::Bool(left), Data::Bool(right)) => left == right,
         (Data::Int(left), Data::Int(right)) => left == right,

@@ -29,6 +29,7 @@ impl Walk {
         self.depth = values::formats::descend(self.depth)?;
         self.elements += length;
         check_count(self.elements)?;
+        values::work::spend(150 * length)?;
         let result = values::deeper(|| work(self));
         self.depth -= 1;
         result

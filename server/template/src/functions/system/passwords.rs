@@ -19,7 +19,7 @@ use crate::{Chance, Runtime};
 pub const FUNCTIONS: &[Function] = &[
     function!("bcrypt" => bcrypt(runtime, password), "A bcrypt hash of the password, with a new salt in every render."),
     function!("htpasswd" => htpasswd(runtime, user, password), "A line for an htpasswd file: the user, a colon and a bcrypt hash."),
-    function!("derivePassword" => derive_password(counter, shape, master, user, site), "A site's password by the Master Password algorithm. The shape is `maximum`, `long`, `medium`, `short`, `basic` or `pin`."),
+    function!("derivePassword" => counted_password(runtime, counter, shape, master, user, site), "A site's password by the Master Password algorithm. The shape is `maximum`, `long`, `medium`, `short`, `basic` or `pin`."),
     function!("encryptAES" => encrypt(runtime, password, text), "The text under AES-256 in CBC mode, in base64. The password, cut or padded to 32 bytes, is the key."),
     function!("decryptAES" => decrypt(password, encrypted), "Undoes `encryptAES`."),
 ];
@@ -33,6 +33,7 @@ fn bcrypt(runtime: &Runtime, password: &[u8]) -> Result<String> {
             "failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".into(),
         );
     }
+    runtime.count_slow_call()?;
     if runtime.chance != Chance::Real {
         return Ok(format!("$2a${COST}${}", stand_in::symbols(runtime, SALT_AND_HASH_LENGTH)?));
     }
@@ -73,6 +74,17 @@ fn alphabet(letter: u8) -> &'static [u8] {
         b'a' => b"AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz",
         _ => b"AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz0123456789!@#$%^&*()",
     }
+}
+
+fn counted_password(
+    runtime: &Runtime,
+    counter: u32,
+    shape: &[u8],
+    master: &[u8],
+    user: &[u8],
+    site: &[u8],
+) -> Result<Vec<u8>> {
+    runtime.count_slow_call().map(|()| derive_password(counter, shape, master, user, site))
 }
 
 fn derive_password(counter: u32, shape: &[u8], master: &[u8], user: &[u8], site: &[u8]) -> Vec<u8> {

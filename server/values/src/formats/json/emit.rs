@@ -39,6 +39,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// A value without a cause of its own has that of the value around it.
     fn value(&mut self, value: &Value, outer: Option<&Cause>, depth: usize) -> Result<()> {
+        crate::work::spend_on_writing(value, depth)?;
         let cause = value.cause.as_ref().or(outer);
         match &value.data {
             Data::List(list) if !list.is_nil() => {

@@ -21,6 +21,8 @@ pub enum Form {
 impl Item {
     /// `None` for a null, which a table leaves out.
     pub fn of(value: &Value, depth: usize) -> Result<Option<Item>> {
+        // Every table repeats the keys above it.
+        crate::work::spend_on_writing(value, 10 * depth)?;
         let form = match &value.data {
             Data::Missing | Data::Nil => return Ok(None),
             Data::List(list) if list.is_nil() => return Ok(None),

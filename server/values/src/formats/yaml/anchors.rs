@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::fault::Fault;
+use crate::work::MAX_TEXT;
 use crate::{MAX_DEPTH, Node, Route, Span, Text};
 
 #[derive(Default)]
@@ -14,6 +15,9 @@ pub struct Anchors {
     /// The nodes so far, and how many of them are copies.
     total: usize,
     copied: usize,
+    /// The same for their bytes.
+    bytes: usize,
+    copied_bytes: usize,
     /// The greatest depth since the innermost open anchor began.
     deepest: usize,
 }
@@ -21,6 +25,7 @@ pub struct Anchors {
 struct Anchored {
     node: Node,
     size: usize,
+    bytes: usize,
     height: usize,
 }
 
@@ -29,13 +34,15 @@ pub struct Open {
     position: usize,
     depth: usize,
     total: usize,
+    bytes: usize,
     deepest: usize,
 }
 
 impl Anchors {
     /// Notes that a node was read.
     #[inline]
-    pub fn count(&mut self, depth: usize) {
+    pub fn count(&mut self, depth: usize, node: &Node) {
+        self.bytes += node.as_text().map_or(0, |text| text.len());
         self.total += 1;
         self.deepest = self.deepest.max(depth);
     }
@@ -44,12 +51,19 @@ impl Anchors {
         let position = self.nodes.len();
         self.nodes.push(None);
         self.names.insert(name.into(), position);
-        Open { position, depth, total: self.total, deepest: std::mem::take(&mut self.deepest) }
+        Open {
+            position,
+            depth,
+            total: self.total,
+            bytes: self.bytes,
+            deepest: std::mem::take(&mut self.deepest),
+        }
     }
 
     pub fn close(&mut self, open: Open, node: &Node) {
         let (size, height) = (self.total - open.total, self.deepest - open.depth);
-        self.nodes[open.position] = Some(Anchored { node: node.clone(), size, height });
+        self.nodes[open.position] =
+            Some(Anchored { node: node.clone(), size, bytes: self.bytes - open.bytes, height });
         self.deepest = self.deepest.max(open.deepest);
     }
 
@@ -62,12 +76,17 @@ impl Anchors {
         };
         self.total += anchored.size;
         self.copied += anchored.size;
+        self.bytes += anchored.bytes;
+        self.copied_bytes += anchored.bytes;
         self.deepest = self.deepest.max(depth + anchored.height);
         if depth + anchored.height > MAX_DEPTH {
             return Err(Fault::too_deep(span));
         }
         if is_excessive(self.copied, self.total) {
             return Err(Fault::excessive_aliasing(span));
+        }
+        if self.copied_bytes > MAX_TEXT {
+            return Err(Fault::too_much_copied(span));
         }
         let mut copy = anchored.node.clone();
         copy.origin.key = span;

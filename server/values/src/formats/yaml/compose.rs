@@ -127,7 +127,7 @@ impl<'a> Composer<'a> {
             Kind::List { .. } => self.list(span, depth + 1, keep)?,
             Kind::Map { .. } => self.map(span, depth + 1, keep)?,
         };
-        self.anchors.count(depth);
+        self.anchors.count(depth, &node);
         if let Some(anchor) = anchor {
             self.anchors.close(anchor, &node);
         }

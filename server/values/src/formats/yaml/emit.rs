@@ -58,6 +58,7 @@ impl Page<'_> {
     }
 
     fn value(&mut self, value: &Value, place: Place) -> Result<()> {
+        crate::work::spend_on_writing(value, place.depth)?;
         let place = Place { cause: value.cause.as_ref().or(place.cause), ..place };
         let is_pretty = self.flavour == Flavour::Pretty;
         match &value.data {

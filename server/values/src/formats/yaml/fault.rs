@@ -70,9 +70,18 @@ impl Fault {
     }
 
     pub fn excessive_aliasing(alias: Span) -> Fault {
-        let problem = Problem::at(alias, "aliases expand to too many values")
-            .help("nest fewer aliases inside anchors");
+        let problem = Problem::at(
+            alias,
+            "aliases expand past Helm's limit, which is at most 99 copied values in 100",
+        )
+        .help("nest fewer aliases inside anchors");
         Fault::new(problem, "yaml: document contains excessive aliasing")
+    }
+
+    pub fn too_much_copied(alias: Span) -> Fault {
+        let message =
+            format!("aliases copy more than the limit of {} MiB", crate::work::MAX_TEXT >> 20);
+        Fault::new(Problem::at(alias, message), "yaml: document contains excessive aliasing")
     }
 
     pub fn too_deep(span: Span) -> Fault {

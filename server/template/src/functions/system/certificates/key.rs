@@ -67,6 +67,7 @@ macro_rules! elliptic {
 
 impl PrivateKey {
     pub fn generate(runtime: &Runtime, algorithm: Algorithm) -> Result<PrivateKey> {
+        runtime.count_slow_call()?;
         if runtime.chance == Chance::Real {
             return PrivateKey::draw(&mut runtime.randomness()?, algorithm)
                 .map_err(|error| format!("cannot make a key: {error}").into());
