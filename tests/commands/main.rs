@@ -12,6 +12,7 @@ mod imaging;
 mod interrupting;
 #[cfg(unix)]
 mod leaking;
+mod limits;
 mod manual;
 mod owning;
 mod previewing;

@@ -178,6 +178,8 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
         is_asked_for(family, &checked, finding) && !stand_ins.explain(sources, finding)
     });
 
+    keep_to_the_limit(&mut findings);
+
     let start_of = |chart: &Path| {
         sources.read(&chart.join("Chart.yaml")).map_or(Span::NONE, |file| Span::start_of(file.id))
     };
@@ -238,6 +240,31 @@ fn explain_failures(found: &mut Vec<Diagnostic>) {
             }
             None => found.push(failure),
         }
+    }
+}
+
+/// Nobody reads more of one rule in one file, and each costs a look at its line.
+fn keep_to_the_limit(findings: &mut Vec<Finding>) {
+    const MAX_ALIKE: usize = 1000;
+    if findings.len() <= MAX_ALIKE {
+        return;
+    }
+    let all = show::group_by(findings.drain(..), |it| {
+        (it.rule.name, it.problem.span.map(|span| span.file))
+    });
+    for mut alike in all {
+        alike.sort_by_key(|it| (it.at_most, it.problem.span));
+        let places = show::distinct(alike.iter().map(|it| it.problem.span));
+        let kept: HashSet<_> = places.iter().take(MAX_ALIKE).collect();
+        alike.retain(|it| kept.contains(&it.problem.span));
+        if let Some(first) = alike.first_mut().filter(|_| places.len() > MAX_ALIKE) {
+            let note = format!(
+                "this rule finds {} places in the file, of which {MAX_ALIKE} are shown",
+                places.len()
+            );
+            first.problem.notes.push(note);
+        }
+        findings.extend(alike);
     }
 }
 

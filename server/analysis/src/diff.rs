@@ -101,7 +101,7 @@ pub fn diff(old: &Side, new: &Side, request: &Request) -> Diff {
         .into_par_iter()
         .map(|(before, after)| {
             [(old, before), (new, after)]
-                .map(|(side, target)| Some(Rendering::of(&side.snapshot, target?)))
+                .map(|(side, target)| Some(Rendering::exact(&side.snapshot, target?)))
         })
         .collect();
     let mut notes: Vec<_> = pairs.iter().flat_map(rendering::unknown_packages).collect();

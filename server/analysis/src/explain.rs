@@ -108,7 +108,7 @@ impl Explanation {
     }
 
     /// Equal for two explanations that read the same.
-    pub fn gist(&self) -> impl PartialEq + use<> {
+    pub fn gist(&self) -> impl Eq + std::hash::Hash + use<> {
         let rows: Vec<_> = self.rows.iter().map(|row| (row.node.origin, row.outcome)).collect();
         (self.key.clone(), self.value.as_ref().map(show::brief), rows, self.reasons.clone())
     }

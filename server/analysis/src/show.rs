@@ -1,5 +1,8 @@
 //! Short forms of values, places and lists of names, for people to read.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
 use chart::sources::Storage;
 use chart::{Sources, Target};
 use values::formats::{json, yaml};
@@ -107,24 +110,24 @@ pub fn targets<'t>(targets: impl IntoIterator<Item = &'t Target>) -> String {
 }
 
 /// Items with equal keys together, in the order in which the keys first appear.
-pub fn group_by<T, K: PartialEq>(
+pub fn group_by<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    let (mut groups, mut positions) = (Vec::<Vec<T>>::new(), HashMap::new());
     for item in items {
-        let key = key(&item);
-        match groups.iter_mut().rev().find(|group| group.0 == key) {
-            Some(group) => group.1.push(item),
-            None => groups.push((key, vec![item])),
+        let position = *positions.entry(key(&item)).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
         }
     }
-    groups.into_iter().map(|group| group.1).collect()
+    groups
 }
 
 /// The first of each item, in order.
-pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut known = std::collections::HashSet::new();
+pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut known = HashSet::new();
     items.into_iter().filter(|item| known.insert(item.clone())).collect()
 }
 

@@ -83,16 +83,16 @@ impl Snapshot {
 
     /// A folder that holds only one half of a repository, charts or groups, stands for all of it.
     fn root_of(&self, folder: &Path) -> PathBuf {
-        let is_whole = |workspace: Arc<Workspace>| {
-            let wants_groups = || {
-                workspace.charts.iter().any(|chart| has_instance_templates(&self.sources, chart))
-            };
+        let is_whole = |sources: &Sources| {
+            let Ok(workspace) = Workspace::discover(sources, folder, &[]) else { return true };
+            let wants_groups =
+                || workspace.charts.iter().any(|chart| has_instance_templates(sources, chart));
             !workspace.charts.is_empty() && (!workspace.group_sets.is_empty() || !wants_groups())
         };
         self.configured_root(folder).unwrap_or_else(|| {
-            match Workspace::discover(&self.sources, folder, &[]).map(is_whole) {
-                Ok(false) => root_for(&self.sources, folder, None),
-                _ => folder.into(),
+            match self.sources.memo(&format!("{folder:?} is whole"), is_whole) {
+                true => folder.into(),
+                false => root_for(&self.sources, folder, None),
             }
         })
     }

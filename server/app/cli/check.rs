@@ -2,6 +2,7 @@
 
 mod formats;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use analysis::Diagnostic;
@@ -58,8 +59,9 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
     };
 
     let mut families: Vec<Vec<PathBuf>> = Vec::new();
+    let mut taken = HashSet::<PathBuf>::new();
     for chart in selection.uses.iter().map(|chosen| &chosen.chart) {
-        if !families.iter().any(|family| family.contains(chart)) {
+        if !taken.contains(chart) {
             // Groups from the command line are shared by the charts that lie side by side.
             let beside = workspace
                 .charts
@@ -68,6 +70,7 @@ fn diagnose(sources: &Sources, flags: &Shared) -> Outcome<Vec<Diagnostic>> {
             families.push(analysis::show::distinct(
                 Family::charts_with(sources, workspace, chart).into_iter().chain(beside.cloned()),
             ));
+            taken.extend(families.last().into_iter().flatten().cloned());
         }
     }
     // It draws only on a terminal.

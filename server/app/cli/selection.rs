@@ -1,5 +1,6 @@
 //! Turns a path and the shared flags into targets.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +21,8 @@ pub struct Selection<'a> {
     pub path: PathBuf,
     role: Role,
     pub uses: Vec<Use>,
+    /// For each chart, its positions in those.
+    by_chart: HashMap<PathBuf, Vec<usize>>,
     pub options: Options,
 }
 
@@ -62,9 +65,20 @@ impl<'a> Selection<'a> {
             let environment = Arc::new(workspace.config.complete(Environment::of_groups(groups)));
             uses.iter_mut().for_each(|chosen| chosen.environment = environment.clone());
         }
+        let mut by_chart = HashMap::<_, Vec<_>>::new();
+        uses.iter()
+            .enumerate()
+            .for_each(|(at, it)| by_chart.entry(it.chart.clone()).or_default().push(at));
         let role = if names_chart { Role::Other } else { usage::role(sources, &path) };
-        let selection =
-            Selection { sources, flags, path, role, uses, options: options(sources, flags)? };
+        let selection = Selection {
+            sources,
+            flags,
+            path,
+            role,
+            uses,
+            by_chart,
+            options: options(sources, flags)?,
+        };
         selection.check(&workspace).map(|()| selection)
     }
 
@@ -174,9 +188,8 @@ impl<'a> Selection<'a> {
             self.flags.env.is_some()
                 || (it.environment.release.is_some() && !self.path.starts_with(chart))
         };
-        self.uses
-            .iter()
-            .any(|it| it.chart == chart && (!is_narrow(it) || it.environment.is(environment)))
+        let mut uses = self.by_chart.get(chart).into_iter().flatten().map(|at| &self.uses[*at]);
+        uses.any(|it| !is_narrow(it) || it.environment.is(environment))
     }
 
     /// What looks like a declaration at or below PATH, but gives no target.
@@ -252,7 +265,7 @@ fn below(
     let is_declared_here =
         |it: &Environment| it.release.is_some() && it.paths().any(|file| file.starts_with(path));
     let declaring = workspace.declared.environments.iter().filter(|it| is_declared_here(it));
-    let declared: Vec<&PathBuf> =
+    let declared: HashSet<&PathBuf> =
         declaring.filter_map(|it| Some(&it.declaration()?.chart)).collect();
     let is_in_chart = !names_chart
         && charts_around(sources, path).next().is_some_and(|chart| chart != workspace.root);

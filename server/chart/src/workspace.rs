@@ -6,6 +6,7 @@ mod scan;
 mod values_files;
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,10 +28,12 @@ pub struct Workspace {
     /// Their folders, in order. Subcharts are not among them.
     pub charts: Vec<PathBuf>,
     neighbouring_charts: Vec<PathBuf>,
+    /// The folder names that several of its own charts have.
+    repeated_names: BTreeSet<OsString>,
     pub group_sets: Vec<GroupSet>,
     pub declared: Declared,
     /// Those of the charts that are there only because a release is declared of them.
-    pub borrowed_charts: Vec<PathBuf>,
+    pub borrowed_charts: BTreeSet<PathBuf>,
 }
 
 /// The command line's workspace for `path`: the nearest folder with a configuration, else the git
@@ -96,6 +99,10 @@ impl Workspace {
             }
             let group_sets = group_sets::find(sources, &roots, &found);
             let neighbouring_charts = found.charts.split_off(charts.len());
+            let mut names = BTreeSet::new();
+            let repeated =
+                charts.iter().filter_map(|it| it.file_name()).filter(|name| !names.insert(*name));
+            let repeated_names = repeated.map(OsString::from).collect();
             let of_releases =
                 declared.environments.iter().filter_map(|it| Some(&it.declaration()?.chart));
             let borrowed =
@@ -105,10 +112,11 @@ impl Workspace {
                 root: root.into(),
                 config,
                 neighbouring_charts,
+                repeated_names,
                 charts,
                 group_sets,
                 declared,
-                borrowed_charts: borrowed.into_iter().collect(),
+                borrowed_charts: borrowed,
             }))
         })
     }
@@ -127,9 +135,10 @@ impl Workspace {
             config,
             charts: vec![chart.into()],
             neighbouring_charts: Vec::new(),
+            repeated_names: BTreeSet::new(),
             group_sets: Vec::new(),
             declared: Declared::default(),
-            borrowed_charts: Vec::new(),
+            borrowed_charts: BTreeSet::new(),
         }))
     }
 
@@ -142,7 +151,7 @@ impl Workspace {
         let of_chart = |it: &&Environment| it.declaration().is_some_and(|it| it.chart == chart);
         let mut declared: Vec<Environment> =
             self.declared.environments.iter().filter(of_chart).cloned().collect();
-        if self.borrowed_charts.iter().any(|borrowed| borrowed == chart) {
+        if self.borrowed_charts.contains(chart) {
             return declared.into_iter().map(|it| Arc::new(self.config.complete(it))).collect();
         }
         // A guess gives way to the releases that use its file, and lends them its name.
@@ -243,14 +252,10 @@ impl Workspace {
 
     /// The folder's name, or its path where another chart's folder has the same name.
     fn label(&self, chart: &Path) -> String {
-        if self.borrowed_charts.iter().any(|borrowed| borrowed == chart) {
+        if self.borrowed_charts.contains(chart) {
             return declared::name_of(chart);
         }
-        let has_namesake = self.charts.iter().any(|other| {
-            other != chart
-                && other.file_name() == chart.file_name()
-                && !self.borrowed_charts.contains(other)
-        });
+        let has_namesake = chart.file_name().is_some_and(|name| self.repeated_names.contains(name));
         let path =
             chart.strip_prefix(&self.root).ok().filter(|_| has_namesake).map(Path::as_os_str);
         path.or(chart.file_name())

@@ -16,7 +16,7 @@ pub(crate) struct Encounter {
 }
 
 /// What became of one layer's value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Wins,
     /// A map whose keys were combined with those of other layers.

@@ -69,7 +69,8 @@ impl SecretValues {
 
     /// Whether the value at `key` is a Secret's data, or has some inside.
     pub fn holds(&self, key: &ValuePath) -> bool {
-        self.holders.iter().any(|holder| holder.starts_with(key) || key.starts_with(holder))
+        self.holders.range(key..).next().is_some_and(|holder| holder.starts_with(key))
+            || (0..key.len()).any(|depth| self.holders.contains(&key[..depth].into()))
     }
 }
 

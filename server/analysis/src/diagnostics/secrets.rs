@@ -1,13 +1,14 @@
 //! Keeps the data of Secrets out of every diagnostic, whichever rule wrote it.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use bstr::ByteSlice;
 use chart::render::manifests::secret_data;
 use chart::workspace::CONFIG_FILE;
 use chart::{File, Sources};
-use values::{Content, Node, Quotation, Span, Step};
+use values::{Content, FileId, Node, Quotation, Span, Step};
 
 use super::Diagnostic;
 use super::secret_values::SecretValues;
@@ -32,6 +33,8 @@ pub struct Secrets {
     spans: BTreeSet<Span>,
     /// Each line of those values and of what is made of them, as a message might spell it.
     texts: BTreeSet<String>,
+    /// Where each file that was looked at holds a Secret's data.
+    data: RefCell<HashMap<FileId, Vec<Range<usize>>>>,
 }
 
 impl Secrets {
@@ -46,6 +49,7 @@ impl Secrets {
             spans: values.scalars.iter().map(|node| node.origin.value_span()).collect(),
             texts: values.scalars.iter().flat_map(printed).flat_map(|it| spellings(&it)).collect(),
             values,
+            data: RefCell::default(),
         };
         let is_quoted = |member: &&Member| {
             let name = member.resolved.target.name();
@@ -158,7 +162,14 @@ impl Secrets {
         let overlaps = |other: Range<usize>| other.start < line.end && line.start < other.end;
         let is_here = |other: &&Span| other.file == file.id && overlaps(other.range());
         let first_value = line.start + value_start(text);
-        let is_data = secret_data(file.text()).into_iter().any(overlaps);
+        let is_data = self
+            .data
+            .borrow_mut()
+            .entry(file.id)
+            .or_insert_with(|| secret_data(file.text()))
+            .iter()
+            .cloned()
+            .any(overlaps);
 
         let guessed = if self.values.code.iter().any(|code| is_here(&code)) {
             first_constant(file, first_value..line.end)
@@ -174,7 +185,8 @@ impl Secrets {
                 let key = key.to_str_lossy();
                 self.names.contains(&*key) || template::closest(&key, &self.names).is_some()
             };
-            text.find_iter(": ").find(is_meant_for_one).map(|colon| line.start + colon + 2)
+            let colons = text.find_iter(": ").take_while(|_| !self.names.is_empty());
+            colons.into_iter().find(is_meant_for_one).map(|colon| line.start + colon + 2)
         };
         let known = self.spans.iter().filter(is_here);
         let start = known.map(|known| line.start.max(known.start as usize)).chain(guessed).min()?;

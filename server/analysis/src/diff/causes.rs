@@ -249,7 +249,7 @@ impl<'a> Causes<'a> {
                 .ok()
             };
             let target = defines_targets.then(named).flatten();
-            let trial = Rendering::of(&snapshot, target.as_ref().unwrap_or(&new.target));
+            let trial = Rendering::exact(&snapshot, target.as_ref().unwrap_or(&new.target));
             let fields = differences(Some(&trial), Some(new), self.request).into_iter();
             (
                 Cause { place: Some(place), ..Cause::default() },

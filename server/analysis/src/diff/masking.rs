@@ -1,10 +1,12 @@
 //! Keeps the data of Secrets out of a diff, wherever else it lands too.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use chart::render::Rendered;
+use template::source_map::Segment;
 use values::{Content, Node, Problem, Span, Step, Table, ValuePath};
 
 use super::Failure;
@@ -67,8 +69,16 @@ impl Mask {
         pair.iter().enumerate().filter_map(of_side).collect()
     }
 
-    fn in_output(&self, spot: &Spot) -> Vec<Range<usize>> {
-        spot.map().outputs_from(|it| !it.is_name_only && self.holds(&it.key))
+    /// The parts of `range` in the spot's output that are made from a secret.
+    fn secrets_in(&self, spot: &Spot, range: Range<usize>) -> Vec<Range<usize>> {
+        let map = spot.map();
+        let is_secret =
+            |it: &&Segment| map.values(it).any(|it| !it.is_name_only && self.holds(&it.key));
+        let parts = map.touching(range.clone()).filter(is_secret);
+        parts
+            .map(|it| it.range.start.max(range.start)..it.range.end.min(range.end))
+            .filter(|it| !it.is_empty())
+            .collect()
     }
 
     /// What may be shown of the spot.
@@ -77,11 +87,10 @@ impl Mask {
         match &spot.within {
             _ if self.0.is_none() => {}
             Within::Manifest(manifest, path) => {
-                let secrets =
-                    InManifest { manifest, output: spot.text(), secrets: self.in_output(spot) };
+                let secrets = InManifest { mask: self, manifest, spot };
                 secrets.hide(&mut node, path);
             }
-            _ => hide(&mut node, spot.text(), &spot.range, &self.in_output(spot)),
+            _ => hide(&mut node, spot.text(), self.secrets_in(spot, spot.range.clone())),
         }
         node
     }
@@ -91,7 +100,7 @@ impl Mask {
         let (Within::Manifest(manifest, path), Some(_)) = (&spot.within, &self.0) else {
             return field;
         };
-        let secrets = InManifest { manifest, output: spot.text(), secrets: self.in_output(spot) };
+        let secrets = InManifest { mask: self, manifest, spot };
         for depth in 1..=path.len() {
             let Some(node) = manifest.node.at(&path[..depth]) else { continue };
             if let Step::Index(_) = path[depth - 1] {
@@ -116,15 +125,15 @@ impl Mask {
 
 struct InManifest<'a> {
     manifest: &'a Manifest,
-    output: &'a [u8],
-    secrets: Vec<Range<usize>>,
+    mask: &'a Mask,
+    spot: &'a Spot<'a>,
 }
 
 impl InManifest<'_> {
     fn overlap(&self, span: Span) -> bool {
         let (start, end) =
             (self.manifest.start + span.start as usize, self.manifest.start + span.end as usize);
-        self.secrets.iter().any(|it| it.start.max(start) < it.end.min(end))
+        !self.mask.secrets_in(self.spot, start..end).is_empty()
     }
 
     /// `node` is what is shown of the field at `path`.
@@ -158,12 +167,9 @@ impl InManifest<'_> {
             }
             _ => {
                 let written = self.manifest.node.at(path).map(|it| self.manifest.range_of(it));
-                return hide(
-                    node,
-                    self.output,
-                    &written.unwrap_or(0..self.output.len()),
-                    &self.secrets,
-                );
+                let secrets =
+                    self.mask.secrets_in(self.spot, written.unwrap_or(self.spot.range.clone()));
+                return hide(node, self.spot.text(), secrets);
             }
         };
     }
@@ -174,8 +180,9 @@ pub fn in_family<T>(renderings: &[&Rendering], work: impl FnOnce(&Family) -> T) 
     let workspace = snapshot.workspaces(&target.chart).ok()?.into_iter().next()?;
     let own = workspace.environments(&snapshot.sources, &target.chart);
     let is_given = own.iter().all(|it| it.groups != target.environment.groups);
+    let names: HashSet<_> = renderings.iter().map(|it| it.target.name()).collect();
     let scope = Scope {
-        is_checked: &|other| renderings.iter().any(|it| it.target.name() == other.name()),
+        is_checked: &|other| names.contains(&other.name()),
         environment: is_given.then(|| target.environment.clone()),
     };
     let charts = Family::charts_with(&snapshot.sources, &workspace, &target.chart);
@@ -183,9 +190,8 @@ pub fn in_family<T>(renderings: &[&Rendering], work: impl FnOnce(&Family) -> T) 
 }
 
 /// A text of several lines keeps those without a secret, if every secret can be found in it.
-fn hide(leaf: &mut Node, output: &[u8], written: &Range<usize>, secrets: &[Range<usize>]) {
-    let inside = secrets.iter().map(|it| it.start.max(written.start)..it.end.min(written.end));
-    let pieces = inside.filter(|it| !it.is_empty()).flat_map(|it| output[it].lines());
+fn hide(leaf: &mut Node, output: &[u8], secrets: Vec<Range<usize>>) {
+    let pieces = secrets.into_iter().flat_map(|it| output[it].lines());
     let pieces: Vec<&[u8]> =
         show::distinct(pieces.map(ByteSlice::trim).filter(|it| !it.is_empty()));
     if pieces.is_empty() {

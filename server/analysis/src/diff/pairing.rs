@@ -1,7 +1,8 @@
 //! Matches the things of one side with those of the other.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
+use std::path::Path;
 
 use chart::Target;
 
@@ -34,11 +35,15 @@ pub fn pairs<T: Copy, K: Eq + Hash>(
 pub fn targets<'t>(old: &'t [Target], new: &'t [Target]) -> Vec<Pair<&'t Target>> {
     let address = |target: &Target| target.instance().map(|instance| instance.address());
     let environment = |target: &Target| target.environment.name.clone();
-    let is_across = !new.iter().any(|a| {
-        old.iter().any(|b| a.chart == b.chart && a.environment.name == b.environment.name)
-    });
+    // A remote chart has another path in each version.
+    let chart = |target: &'t Target| {
+        let remote = target.environment.declaration().and_then(|it| it.remote_name.as_ref());
+        remote.map_or(target.chart.as_path(), Path::new)
+    };
+    let in_old: HashSet<_> = old.iter().map(|it| (chart(it), environment(it))).collect();
+    let is_across = !new.iter().any(|it| in_old.contains(&(chart(it), environment(it))));
     let in_order = |it: &'t Target| {
-        (&it.chart, (!is_across).then(|| environment(it)), it.kind_name(), it.environment.label())
+        (chart(it), (!is_across).then(|| environment(it)), it.kind_name(), it.environment.label())
     };
     let keys: [&dyn Fn(&'t Target) -> _; 2] =
         [&|it| (in_order(it), address(it)), &|it| (in_order(it), None)];

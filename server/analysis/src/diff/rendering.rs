@@ -22,6 +22,7 @@ pub struct Rendering {
     pub target: Target,
     pub resolved: Result<Arc<Resolved>>,
     pub rendered: Arc<Rendered>,
+    numbers: Numbers,
     traced: OnceLock<Arc<Traced>>,
     crds: OnceLock<Traced>,
     manifests: OnceLock<Vec<Manifest>>,
@@ -35,11 +36,17 @@ impl Rendering {
             target: target.clone(),
             resolved: snapshot.resolve(target),
             rendered: salvage::rendered(snapshot, target),
+            numbers: Numbers::Float,
             traced: OnceLock::new(),
             crds: OnceLock::new(),
             manifests: OnceLock::new(),
             by_other_chance: OnceLock::new(),
         }
+    }
+
+    /// Its manifests keep integers that a float cannot tell apart.
+    pub fn exact(snapshot: &Snapshot, target: &Target) -> Rendering {
+        Rendering { numbers: Numbers::Json, ..Rendering::of(snapshot, target) }
     }
 
     pub fn sources(&self) -> &Sources {
@@ -51,7 +58,7 @@ impl Rendering {
     }
 
     pub fn manifests(&self) -> &[Manifest] {
-        once::<Vec<_>>(&self.manifests, || manifests::parse_with(&self.rendered, Numbers::Json))
+        once::<Vec<_>>(&self.manifests, || manifests::parse_with(&self.rendered, self.numbers))
     }
 
     /// The files in `crds/`, as outputs that are their own cause.
@@ -85,7 +92,7 @@ impl Rendering {
                 chart::render(self.sources(), it, &options, &mut Observer::default())
             };
             let rendered = self.resolved.as_ref().map(render).unwrap_or_default();
-            let manifests = manifests::parse_with(&rendered, Numbers::Json);
+            let manifests = manifests::parse_with(&rendered, self.numbers);
             (rendered, manifests)
         })
     }

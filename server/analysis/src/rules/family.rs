@@ -55,7 +55,7 @@ impl<'a> Family<'a> {
         };
         let (mut charts, mut layers) =
             (vec![chart.to_path_buf()], HashSet::<_>::from_iter(shared(chart)));
-        let others = workspace.charts.iter().filter(|other| *other != chart && !layers.is_empty());
+        let others = workspace.charts.iter().filter(|other| !layers.is_empty() && *other != chart);
         let mut others: Vec<_> = others.map(|other| (other, shared(other))).collect();
         while let Some(next) =
             others.iter().position(|(_, own)| own.iter().any(|it| layers.contains(it)))

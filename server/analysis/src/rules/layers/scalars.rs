@@ -12,6 +12,7 @@ use crate::symbol::LENIENT;
 
 pub const CHECK: Check = Check { rules: &[&KEY, &BOOLEAN, &NUMBER], run };
 
+const OLD_BOOLEANS: [&str; 6] = ["yes", "no", "on", "off", "y", "n"];
 /// Names of keys end like this when their digits are text, or are octal on purpose.
 const TEXT_ENDINGS: [&str; 5] = ["tag", "version", "password", "commit", "revision"];
 const OCTAL_ENDINGS: [&str; 5] = ["mode", "perm", "perms", "permissions", "mask"];
@@ -98,7 +99,11 @@ fn in_file(
         }
         let (span, scalar) = (node.origin.value_span(), Scalar { family, key, holder, layers });
         let finding = match (&node.content, file.slice(span)) {
-            (Content::Bool(_), written) if written.len() <= 3 => scalar.boolean(),
+            (Content::Bool(_), written)
+                if OLD_BOOLEANS.iter().any(|it| written.eq_ignore_ascii_case(it.as_bytes())) =>
+            {
+                scalar.boolean()
+            }
             (Content::Int(_) | Content::Float(_) | Content::Number(_), written)
                 if is_plain_word(written) =>
             {

@@ -1,5 +1,6 @@
 //! Keys that nothing reads, and the likely reasons.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use chart::{LayerKind, Target};
@@ -99,6 +100,15 @@ impl Search<'_> {
         if reads.iter().any(|at| at.is_whole) {
             return;
         }
+        // What a key that nothing reads may have been meant for.
+        let unset = LazyCell::new(|| {
+            let read = reads.iter().flat_map(|at| at.below.keys());
+            let unset = read.filter_map(|step| match step {
+                Step::Key(read) if holder.get(read).is_none() => Some(read.to_string()),
+                _ => None,
+            });
+            unset.collect::<Vec<_>>()
+        });
         for (step, node) in holder.children().filter(|(_, node)| node.origin.route == Route::Direct)
         {
             let (key, further) =
@@ -106,7 +116,7 @@ impl Search<'_> {
             match step {
                 _ if !further.is_empty() => self.below(node, &key, &further),
                 Step::Key(name) if !self.is_excused(&name, node) => {
-                    self.found.push(self.explain(&key, &name, node, holder, reads));
+                    self.found.push(self.explain(&key, &name, node, holder, reads, &unset));
                 }
                 _ => {}
             }
@@ -129,6 +139,7 @@ impl Search<'_> {
         node: &Node,
         holder: &Node,
         reads: &[&Reads],
+        unset: &[String],
     ) -> Finding {
         let name = name.lossy();
         let special = self.unaliased(key, &name, node, holder);
@@ -143,12 +154,8 @@ impl Search<'_> {
         let finding = rule.found(problem.help("remove it, or check its name and indentation"));
         // At the top, these count as read only because a parent chart might.
         let is_for_parents = |read: &str| key.len() == 1 && ["enabled", "exports"].contains(&read);
-        let unset = reads.iter().flat_map(|at| at.below.keys()).filter_map(|step| match step {
-            Step::Key(read) if holder.get(read).is_none() => Some(read.lossy()),
-            _ => None,
-        });
-        match own::likely_spelling(&name, unset.filter(|read| !is_for_parents(read))) {
-            Some(meant) => own::with_spelling(finding, &self.own.file, node.origin.key, &meant),
+        match own::likely_spelling(&name, unset.iter().filter(|read| !is_for_parents(read))) {
+            Some(meant) => own::with_spelling(finding, &self.own.file, node.origin.key, meant),
             None => finding,
         }
     }

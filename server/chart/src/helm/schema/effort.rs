@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-pub const MAX_CHECKS: usize = 5_000_000;
+pub const MAX_CHECKS: usize = 2_000_000;
 
 /// Whether validating `value` could apply more than [`MAX_CHECKS`] parts of `document`.
 pub fn is_excessive(document: &Json, value: &Json) -> bool {

@@ -31,7 +31,8 @@ pub fn read_values(file: FileId, text: &[u8], reading: Reading) -> Result<Node> 
 
 /// Each document of a file of manifests that is not empty. One that does not parse spares the others.
 pub fn read_documents(file: FileId, text: &[u8], reading: Reading) -> Vec<Result<Node>> {
-    let separators = text.find_iter("\n---").map(|at| at + 1);
+    let separators =
+        text.find_iter("---").filter(|at| matches!(text[..*at].last(), Some(b'\n' | b'\r')));
     let bounds: Vec<usize> = [0].into_iter().chain(separators).chain([text.len()]).collect();
     let read = |bounds: &[usize]| {
         let source = Source::new(file, &text[bounds[0]..bounds[1]], bounds[0]);
