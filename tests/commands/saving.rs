@@ -66,3 +66,17 @@ fn what_helm_refuses_has_its_cause_named() {
         scratch.fails("values web", 1, &["web/values.yaml:", cause]);
     }
 }
+
+#[test]
+fn a_helper_or_a_schema_in_utf_16_is_named_as_the_cause() {
+    let in_utf_16 = |text: &str| {
+        Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes))
+    };
+    let repository =
+        Scratch::new(&format!("{}-- web/templates/a.yaml\n# {{{{ include `h` . }}}}", crate::WEB));
+    repository.write("web/templates/_h.tpl", in_utf_16("{{ define `h` }}a{{ end }}"));
+    repository.fails("render preview web", 1, &["_h.tpl", "saved as UTF-16"]);
+    repository.write("web/templates/_h.tpl", "{{ define `h` }}a{{ end }}");
+    repository.write("web/values.schema.json", in_utf_16("{}"));
+    repository.fails("render preview web", 1, &["values.schema.json", "saved as UTF-16"]);
+}

@@ -485,7 +485,7 @@ mod tests {
     #[test]
     fn files_that_no_chart_reads_stay_quiet() {
         check(
-            "-- docs/templates/page.yaml\n{{ if\n-- helmfile.yaml.gotmpl\n{{ env 1 }}\n-- ci/deploy.yaml\nsteps: [\n",
+            "-- docs/templates/page.yaml\n{{ if\n-- helmfile.yaml.gotmpl\n# {{ env \"A\" }}\n-- other.gotmpl\n{{ env 1 }}\n-- ci/deploy.yaml\nsteps: [\n",
             &[],
         );
     }

@@ -205,8 +205,17 @@ fn run(
                 cause,
             });
         }
-        if let Err(problem) = outcome {
+        if let Err(mut problem) = outcome {
             is_whole = false;
+            if problem.kind == ProblemKind::MissingDefine
+                && let Some((file, advice)) =
+                    files.iter().find_map(|it| Some((it, it.advice_on_encoding()?)))
+            {
+                problem = problem.related(
+                    values::Span::start_of(file.id),
+                    format!("no define in this file counts, since {advice}"),
+                );
+            }
             if is_sure || evaluator.is_spent() {
                 rendered.fail(problem.or_at(values::Span::start_of(file.id)));
             }

@@ -109,10 +109,12 @@ fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
         let mut document: Json = serde_json::from_slice(&file.bytes).map_err(|error| {
             let offset = file.lines().range(error.line().saturating_sub(1)).start
                 + error.column().saturating_sub(1);
-            Problem::at(
+            let mut problem = Problem::at(
                 Span::new(file.id, offset..offset),
                 format!("the values schema is not JSON: {error}"),
-            )
+            );
+            problem.help = file.advice_on_encoding();
+            problem
         })?;
         let mut patterns = Patterns::default();
         patterns.respell(&mut document);

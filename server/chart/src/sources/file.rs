@@ -61,6 +61,12 @@ impl File {
         })
     }
 
+    /// The next step for a file that Helm takes for UTF-8, if it is not.
+    pub fn advice_on_encoding(&self) -> Option<String> {
+        let is_utf_16 = self.bytes.starts_with(b"\xFF\xFE") || self.bytes.starts_with(b"\xFE\xFF");
+        is_utf_16.then(|| "it is saved as UTF-16; save it as UTF-8".into())
+    }
+
     /// The content exactly as it is stored.
     pub fn saved_bytes(&self) -> Text {
         if self.has_bom { [UTF8_BOM, &self.bytes].concat().into() } else { self.bytes.clone() }

@@ -72,7 +72,7 @@ impl Fault {
     pub fn excessive_aliasing(alias: Span) -> Fault {
         let problem = Problem::at(
             alias,
-            "aliases expand past Helm's limit, which is at most 99 copied values in 100",
+            "aliases expand to too many values; Helm's limit is 99 copies in 100",
         )
         .help("nest fewer aliases inside anchors");
         Fault::new(problem, "yaml: document contains excessive aliasing")
