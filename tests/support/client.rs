@@ -169,6 +169,7 @@ impl Client {
         );
     }
 
+    #[allow(dead_code, reason = "the benchmark edits only ranges")]
     pub fn replace(&mut self, uri: &str, text: &str) {
         self.next_id += 1;
         let document = json!({"uri": uri, "version": self.next_id});
