@@ -18,7 +18,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use values::cause::Frame;
 use values::work::{self, MAX_TEXT};
-use values::{Dialect, Draft, Problem, Result, Span, Text, Value};
+use values::{Cycles, Dialect, Draft, Problem, Result, Span, Text, Value};
 
 use crate::function::{Arguments, Body};
 use crate::{Chance, Library, Runtime, Template, functions};
@@ -50,6 +50,7 @@ pub struct Evaluator<'a> {
     depth: usize,
     /// What is left of its allowance.
     pub units: u64,
+    cycles: Cycles,
 }
 
 impl<'a> Evaluator<'a> {
@@ -70,21 +71,26 @@ impl<'a> Evaluator<'a> {
             included: Vec::new(),
             depth: 0,
             units: work::PER_RENDER,
+            cycles: Cycles::default(),
         }
     }
 
     /// Renders the file `name`. After a failure the draft holds what was written until then.
     pub fn render(&mut self, name: &[u8], context: Value) -> (Draft, Result<()>) {
         let mut out = Draft::default();
-        let mut units = self.units;
-        let outcome = work::allowing(&mut units, || {
-            self.find(name)
-                .and_then(|found| self.run(&found.template, found.body(), context, &mut out))
-        });
-        self.units = units;
+        let outcome = self.run_file(name, context, &mut out);
         self.arguments.clear();
         self.frame = None;
         (self.finished(out), outcome)
+    }
+
+    fn run_file(&mut self, name: &[u8], context: Value, out: &mut Draft) -> Result<()> {
+        let found = self.find(name)?;
+        let (mut units, mut cycles) = (self.units, std::mem::take(&mut self.cycles));
+        let run = || self.run(&found.template, found.body(), context, out);
+        let outcome = work::allowing(&mut units, || cycles.watching(run));
+        (self.units, self.cycles) = (units, cycles);
+        outcome
     }
 
     /// Whether the render was cancelled or used up its allowance, so that no further file can succeed.

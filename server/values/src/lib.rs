@@ -6,6 +6,7 @@
 pub mod cause;
 pub mod characters;
 pub mod contest;
+mod cycles;
 mod dialect;
 mod draft;
 pub mod float;
@@ -26,6 +27,7 @@ mod value;
 pub mod work;
 
 pub use cause::Cause;
+pub use cycles::Cycles;
 pub use dialect::Dialect;
 pub use draft::Draft;
 pub use int::{Int, IntType};

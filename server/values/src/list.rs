@@ -106,8 +106,16 @@ impl List {
 
     /// An independent deep copy at no cost, which exists while no element has been read.
     pub fn copy_if_untouched(&self) -> Option<List> {
-        let (nodes, cause) = self.0.frozen.as_ref().filter(|_| self.0.items.get().is_none())?;
+        let (nodes, cause) = self.0.frozen.as_ref().filter(|_| self.is_untouched())?;
         Some(List::thaw(nodes.clone(), cause.clone()))
+    }
+
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.0.items.get().is_none()
+    }
+
+    pub(crate) fn address(&self) -> *const () {
+        Rc::as_ptr(&self.0).cast()
     }
 
     fn cell(&self) -> &RefCell<Vec<Value>> {

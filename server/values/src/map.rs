@@ -1,11 +1,11 @@
 //! Go's maps: shared by reference, so `set` and `merge` are visible to every holder.
 
-use std::cell::{OnceCell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use crate::{Cause, Dialect, Step, Table, Text, Value};
+use crate::{Cause, Data, Dialect, Step, Table, Text, Value, cycles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapType {
@@ -31,10 +31,23 @@ impl MapType {
 #[derive(Clone)]
 pub struct Map(Rc<Handle>);
 
+pub(crate) struct WeakMap(Weak<Handle>);
+
+impl WeakMap {
+    pub fn upgrade(&self) -> Option<Map> {
+        self.0.upgrade().map(Map)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
 /// One view of the entries; a conversion between map types gives another view of the same ones.
 struct Handle {
     go_type: MapType,
     storage: Storage,
+    may_hold_itself: Cell<bool>,
 }
 
 enum Storage {
@@ -77,7 +90,7 @@ impl Map {
     }
 
     fn with(go_type: MapType, storage: Storage) -> Map {
-        Map(Rc::new(Handle { go_type, storage }))
+        Map(Rc::new(Handle { go_type, storage, may_hold_itself: Cell::new(false) }))
     }
 
     /// The same map under another Go type.
@@ -132,9 +145,14 @@ impl Map {
 
     /// Does nothing to a nil map; callers for whom that is an error ask [`Map::is_nil`] first.
     pub fn insert(&self, key: impl Into<Text>, value: Value) {
-        if !self.is_nil() {
-            self.cell().borrow_mut().insert(key.into(), value);
+        if self.is_nil() {
+            return;
         }
+        let is_collection = matches!(value.data, Data::Map(_) | Data::List(_) | Data::Record(_));
+        if is_collection && !self.owner().0.may_hold_itself.get() {
+            self.owner().0.may_hold_itself.set(cycles::note(self));
+        }
+        self.cell().borrow_mut().insert(key.into(), value);
     }
 
     pub fn remove(&self, key: impl AsRef<[u8]>) -> Option<Value> {
@@ -147,7 +165,15 @@ impl Map {
         Some(Map::thaw(table.clone(), cause.clone()).as_type(self.go_type()))
     }
 
-    fn untouched(&self) -> Option<(&Table, &Option<Cause>)> {
+    pub(crate) fn downgrade(&self) -> WeakMap {
+        WeakMap(Rc::downgrade(&self.owner().0))
+    }
+
+    pub(crate) fn address(&self) -> *const () {
+        Rc::as_ptr(&self.owner().0).cast()
+    }
+
+    pub(crate) fn untouched(&self) -> Option<(&Table, &Option<Cause>)> {
         match &self.owner().0.storage {
             Storage::Thawing { table, cause, entries } if entries.get().is_none() => {
                 Some((table, cause))

@@ -6,7 +6,7 @@ use super::Evaluator;
 
 impl Evaluator<'_> {
     pub fn render_verbatim(&mut self, name: &[u8], context: Value) -> Result<Draft> {
-        let (found, mut out) = (self.find(name)?, Draft::default());
-        self.run(&found.template, found.body(), context, &mut out).map(|()| out)
+        let mut out = Draft::default();
+        self.run_file(name, context, &mut out).map(|()| out)
     }
 }
