@@ -38,12 +38,17 @@ pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>
     })
 }
 
-/// Accepts the value at `key`, its parts, a map or list that was used whole around it, and the
-/// copies of a global in the subcharts below.
-pub(crate) fn concerning<'a>(
-    resolved: &'a Resolved,
-    key: &ValuePath,
-) -> impl Fn(&Source) -> bool + use<'a> {
+/// Accepts the value at one of `keys`, its parts, and a map or list that was used whole around it.
+pub(crate) fn concerning(keys: &[ValuePath]) -> impl Fn(&Source) -> bool {
+    move |source| {
+        keys.iter().any(|key| {
+            source.key.starts_with(key) || (!source.is_name_only && key.starts_with(&source.key))
+        })
+    }
+}
+
+/// The key, and for a global its copies in the subcharts below.
+pub(crate) fn with_copies(resolved: &Resolved, key: &ValuePath) -> Vec<ValuePath> {
     let mounts = resolved.tree.mounts();
     let origin = |path: &ValuePath| resolved.values.at(path).map(|node| node.origin);
     let mut keys = vec![key.clone()];
@@ -59,11 +64,7 @@ pub(crate) fn concerning<'a>(
             .map(|(below, _)| below.join(global));
         keys.extend(copies.filter(|copy| origin(copy) == origin(key)));
     }
-    move |source| {
-        keys.iter().any(|key| {
-            source.key.starts_with(key) || (!source.is_name_only && key.starts_with(&source.key))
-        })
-    }
+    keys
 }
 
 /// The causes of one line of output.
@@ -193,8 +194,9 @@ pub(crate) fn output_ranges_in(
             add(map.outputs_of(file.id, offset, line.clone()), false);
         }
         for key in &keys {
-            add(map.outputs_from(concerning(&resolved, key)), false);
-            add(map.outputs_decided_by(concerning(&resolved, key)), true);
+            let keys = with_copies(&resolved, key);
+            add(map.outputs_from(concerning(&keys)), false);
+            add(map.outputs_decided_by(concerning(&keys)), true);
         }
     }
     Some(OutputRanges { target, traced, ranges })

@@ -5,10 +5,11 @@ use std::cell::OnceCell;
 use bstr::ByteSlice;
 use chart::sources::Lines;
 use chart::{Resolved, Sources};
+use template::source_map::ByKey;
 use values::formats::yaml;
 use values::{FileId, Node, ValuePath};
 
-use crate::blame::{Traced, concerning};
+use crate::blame::{Traced, concerning, with_copies};
 use crate::symbol::{LENIENT, key_at};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,8 +26,9 @@ pub struct Destination {
 
 /// Keeps what it parses, since the leaves of a map mostly end up in the same few documents.
 pub struct Destinations<'a> {
-    sources: &'a Sources,
     traced: &'a Traced,
+    /// For each output, its values and its conditions.
+    indexes: Vec<[ByKey<'a>; 2]>,
     lines: Vec<OnceCell<Lines>>,
     documents: Vec<OnceCell<Option<Node>>>,
 }
@@ -35,9 +37,10 @@ impl<'a> Destinations<'a> {
     pub fn new(sources: &'a Sources, traced: &'a Traced) -> Destinations<'a> {
         let rendered = &traced.rendered;
         let lines = rendered.outputs.iter().map(|_| OnceCell::new()).collect();
+        let maps = (0..rendered.outputs.len()).map(|position| traced.map(sources, position));
         Destinations {
-            sources,
             traced,
+            indexes: maps.map(|map| [ByKey::of_values(map), ByKey::of_conditions(map)]).collect(),
             lines,
             documents: rendered.documents.iter().map(|_| OnceCell::new()).collect(),
         }
@@ -45,17 +48,13 @@ impl<'a> Destinations<'a> {
 
     /// Where the value is written, then where it is a condition.
     pub fn of(&self, resolved: &Resolved, key: &ValuePath) -> Vec<Destination> {
-        let wanted = concerning(resolved, key);
+        let keys = with_copies(resolved, key);
         let mut found: Vec<Destination> = Vec::new();
         for is_condition in [false, true] {
             for (position, output) in self.traced.rendered.outputs.iter().enumerate() {
-                let map = self.traced.map(self.sources, position);
+                let index = &self.indexes[position][usize::from(is_condition)];
                 let mut last_end = None;
-                for range in if is_condition {
-                    map.outputs_decided_by(&wanted)
-                } else {
-                    map.outputs_from(&wanted)
-                } {
+                for range in index.outputs(&keys, concerning(&keys)) {
                     // Only indentation lies between the lines of one block or one list.
                     let is_continuation = last_end.replace(range.end).is_some_and(|end| {
                         output.text[end..range.start].iter().all(|byte| b" :\n".contains(byte))

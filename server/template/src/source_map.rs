@@ -1,5 +1,6 @@
 //! For every byte of a traced text: what wrote it, through which calls, and from which values.
 
+mod by_key;
 mod flatten;
 mod place;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use values::{Cause, FileId, Origin, Span, Text, ValuePath};
 
+pub use by_key::ByKey;
 pub use flatten::Flattener;
 
 /// Gives the text of a file that a span names.

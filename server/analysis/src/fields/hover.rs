@@ -9,7 +9,7 @@ use values::{FileId, Node, Span, Step, ValuePath};
 
 use super::completion::{PROBE, landings, with_probe};
 use super::{Field, described, outline, releases, toleration};
-use crate::blame::concerning;
+use crate::blame::{concerning, with_copies};
 use crate::hover::markdown;
 use crate::layout::Layout;
 use crate::manifests::{Manifest, Part, manifests};
@@ -116,7 +116,8 @@ impl Hovered<'_> {
         let key = resolved.mounts_of(self.file.id).first()?.join(written);
         let value = resolved.values.at(&key)?;
         let traced = salvage::traced(self.snapshot, self.target);
-        let wanted = concerning(&resolved, &key);
+        let keys = with_copies(&resolved, &key);
+        let wanted = concerning(&keys);
         manifests.iter().find_map(|manifest| {
             let text = &traced.rendered.outputs.get(manifest.output)?.text;
             let holds_value = |path: &&[Step]| {
