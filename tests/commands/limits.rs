@@ -19,6 +19,7 @@ fn work_is_bounded_however_it_is_spread() {
         &format!(
             "{big}{{{{ $l := list }}}}{{{{ range 1000 }}}}{{{{ $l = append $l (print $s .) }}}}{{{{ end }}}}"
         ),
+        "{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ $l }}",
         // These three swallow their errors.
         "{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}",
         "{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toYaml $l }}",
@@ -100,4 +101,15 @@ fn links_may_not_multiply_files_or_run_in_a_circle() {
     let links: String = (0..30).map(level).collect();
     check(&format!("{links}{files}-- web/files -> ../0"), &["web/files", "limit of 100000 files"]);
     check("-- web/templates/up -> ..", &["web/templates/up", "in a circle"]);
+}
+
+#[test]
+fn a_huge_file_that_nothing_names_is_not_searched() {
+    let broken = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: [\n";
+    let findings = |padding: usize| {
+        let files = format!("{WEB}-- dump.yaml\n{broken}#{}", "x".repeat(padding));
+        Scratch::new(&files).run("check").stdout
+    };
+    crate::assert_has(&findings(1), "dump.yaml");
+    assert!(!findings(16 << 20).contains("dump.yaml"));
 }

@@ -56,11 +56,19 @@ pub enum EntryKind {
 pub struct Stat {
     pub kind: EntryKind,
     pub too_large_for_a_chart: bool,
+    pub too_large_to_search: bool,
 }
+
+/// A larger file that nothing names is taken for data, and is not searched for releases or CRDs.
+const MAX_SEARCHED: u64 = 16 << 20;
 
 impl Stat {
     pub fn of(kind: EntryKind, size: u64) -> Stat {
-        Stat { kind, too_large_for_a_chart: size > MAX_CHART_FILE }
+        Stat {
+            kind,
+            too_large_for_a_chart: size > MAX_CHART_FILE,
+            too_large_to_search: size > MAX_SEARCHED,
+        }
     }
 }
 

@@ -83,6 +83,7 @@ fn visit(sources: &Sources, folder: &Path, ignores: &mut Vec<Gitignore>, found: 
             EntryKind::Folder if !entry.is_link || is_chart(sources, &path) => {
                 visit(sources, &path, ignores, found)
             }
+            EntryKind::File if sources.stat(&path).is_some_and(|it| it.too_large_to_search) => {}
             EntryKind::File if entry.name == DEPLOY_YAML && lists_processes(sources, &path) => {
                 found.deploy_files.push(path)
             }

@@ -59,6 +59,7 @@ impl<'a> Printer<'a> {
     }
 
     fn value(&mut self, value: &Value) -> Result<()> {
+        values::work::spend(50)?;
         if let Data::Record(record) = &value.data
             && !(self.complaining || self.style.go_syntax)
             && record.kind() != Kind::Complex
