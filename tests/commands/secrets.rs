@@ -213,3 +213,23 @@ fn a_read_in_a_secret_s_own_template_is_named() {
         "hunter2",
     );
 }
+
+#[test]
+fn a_secret_in_a_comment_hides_nothing_beyond_it() {
+    let values = "-- web/values.yaml\n# kind: Secret\n# data:\n#   a: b\ndata: 1\nunread: plain\n";
+    let printed =
+        Scratch::new(&[WEB, values, "-- web/templates/a.yaml\n# {{ .Values.data }}"].concat())
+            .run("check --hints")
+            .stdout;
+    assert_has(&printed, "unread: plain");
+}
+
+#[test]
+fn a_flag_and_a_silencing_comment_are_no_misspelt_secrets() {
+    let values =
+        "-- web/values.yaml\nhelm-layer: hunter2\nhelm-layerz: true\n# helm-layers: ignore typo\n";
+    let data = "  a: {{ index .Values `helm-layer` }}\n";
+    let printed = Scratch::new(&[WEB, values, SECRET, data].concat()).run("check --hints").stdout;
+    assert_has(&printed, "helm-layerz: true");
+    assert_has(&printed, "there is no rule `typo`");
+}

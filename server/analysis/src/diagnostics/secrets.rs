@@ -183,7 +183,11 @@ impl Secrets {
                 let key = text[..*colon].trim_end_with(|end| "\"'".contains(end));
                 let key = key.rsplit(|byte| b" {,.\"'".contains(byte)).next().unwrap_or_default();
                 let key = key.to_str_lossy();
-                self.names.contains(&*key) || template::closest(&key, &self.names).is_some()
+                let tells_nothing = matches!(text[colon + 2..].trim(), b"true" | b"false")
+                    || text[..colon + 2].ends_with(b"# helm-layers: ");
+                !tells_nothing
+                    && (self.names.contains(&*key)
+                        || template::closest(&key, &self.names).is_some())
             };
             let colons = text.find_iter(": ").take_while(|_| !self.names.is_empty());
             colons.into_iter().find(is_meant_for_one).map(|colon| line.start + colon + 2)
