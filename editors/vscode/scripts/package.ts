@@ -40,6 +40,7 @@ async function stage(folder: string, server: string, target: string): Promise<vo
   const copies = {
     [program]: server,
     'dist/helm-layers.schema.json': path.join(REPOSITORY, 'docs/helm-layers.schema.json'),
+    'dist/kubernetes-schema-license.txt': path.join(REPOSITORY, 'server/kube/schema/LICENSE'),
     LICENSE: path.join(REPOSITORY, 'LICENSE'),
     'README.md': 'README.md',
     'language-configuration.json': 'language-configuration.json',
