@@ -181,6 +181,7 @@ pub(crate) fn output_ranges_in(
     let resolved = snapshot.resolve(&target).ok()?;
     let line = file.lines().range(file.lines().number_of(offset));
     let mut ranges = Vec::new();
+    let copies = Vec::from_iter(keys.iter().map(|key| with_copies(&resolved, key)));
     for output in 0..traced.rendered.outputs.len() {
         let map = traced.map(sources, output);
         let mut add = |found: Vec<Range<usize>>, is_condition| {
@@ -193,10 +194,9 @@ pub(crate) fn output_ranges_in(
         if keys.is_empty() {
             add(map.outputs_of(file.id, offset, line.clone()), false);
         }
-        for key in &keys {
-            let keys = with_copies(&resolved, key);
-            add(map.outputs_from(concerning(&keys)), false);
-            add(map.outputs_decided_by(concerning(&keys)), true);
+        for keys in &copies {
+            add(map.outputs_from(concerning(keys)), false);
+            add(map.outputs_decided_by(concerning(keys)), true);
         }
     }
     Some(OutputRanges { target, traced, ranges })
