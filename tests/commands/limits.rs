@@ -34,11 +34,23 @@ fn work_is_bounded_however_it_is_spread() {
 }
 
 #[test]
-fn keys_are_counted_where_they_are_only_stand_ins_too() {
-    let keys = format!(
-        "{WEB}-- {TEMPLATE}\n{{{{ range 501 }}}}{{{{ $_ := genPrivateKey `rsa` }}}}{{{{ end }}}}"
+fn keys_are_counted_before_any_is_made() {
+    for call in ["genPrivateKey `rsa`", "bcrypt `a`", "derivePassword 1 `long` `a` `b` `c`"] {
+        let files = format!("-- {TEMPLATE}\n{{{{ range 1001 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}");
+        check(&files, &[TEMPLATE, "limit of 1000 keys"]);
+        let found = Scratch::new(&[WEB, &files].concat()).run("check").stdout;
+        crate::assert_has(&found, "limit of 1000 keys");
+    }
+}
+
+#[test]
+fn no_stand_in_of_the_count_reaches_the_output() {
+    let files = format!(
+        "{WEB}-- {TEMPLATE}\n# {{{{ set .Values `runs` (add1 .Values.runs) | pluck `runs` }}}} {{{{ bcrypt `a` }}}}"
     );
-    crate::assert_has(&Scratch::new(&keys).run("check").stdout, "limit of 500 keys");
+    let printed = Scratch::new(&files).stdout("render preview web");
+    crate::assert_has(&printed, "# [1] $2a$10$");
+    assert!(!printed.contains("StandIn"), "{printed}");
 }
 
 #[test]

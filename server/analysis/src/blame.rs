@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use chart::render::Rendered;
 use chart::sources::Lines;
 use chart::{Resolved, Sources, Target};
-use template::source_map::{Blame, Source, SourceMap};
+use template::source_map::{Blame, Effect, SourceMap};
 use values::{Result, Span, Step, ValuePath};
 
 use crate::Snapshot;
@@ -36,15 +36,6 @@ pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>
         observer.trace = Some(snapshot.sources.trace(None));
         Traced::new(snapshot.run(resolved, observer))
     })
-}
-
-/// Accepts the value at one of `keys`, its parts, and a map or list that was used whole around it.
-pub(crate) fn concerning(keys: &[ValuePath]) -> impl Fn(&Source) -> bool {
-    move |source| {
-        keys.iter().any(|key| {
-            source.key.starts_with(key) || (!source.is_name_only && key.starts_with(&source.key))
-        })
-    }
 }
 
 /// The key, and for a global its copies in the subcharts below.
@@ -195,8 +186,8 @@ pub(crate) fn output_ranges_in(
             add(map.outputs_of(file.id, offset, line.clone()), false);
         }
         for keys in &copies {
-            add(map.outputs_from(concerning(keys)), false);
-            add(map.outputs_decided_by(concerning(keys)), true);
+            add(map.outputs_of_keys(keys, Effect::Value), false);
+            add(map.outputs_of_keys(keys, Effect::Condition), true);
         }
     }
     Some(OutputRanges { target, traced, ranges })

@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use bstr::ByteSlice;
 use chart::sources::Lines;
 use chart::{Resolved, Sources};
-use template::source_map::ByKey;
+use template::source_map::Effect;
 use values::formats::yaml;
-use values::{FileId, Node, ValuePath};
+use values::{FileId, ValuePath};
 
-use crate::blame::{Traced, concerning, with_copies};
-use crate::symbol::{LENIENT, key_at};
+use crate::blame::{Traced, with_copies};
+use crate::keys::KeyIndex;
+use crate::symbol::LENIENT;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Destination {
@@ -27,20 +28,18 @@ pub struct Destination {
 /// Keeps what it parses, since the leaves of a map mostly end up in the same few documents.
 pub struct Destinations<'a> {
     traced: &'a Traced,
-    /// For each output, its values and its conditions.
-    indexes: Vec<[ByKey<'a>; 2]>,
+    sources: &'a Sources,
     lines: Vec<OnceCell<Lines>>,
-    documents: Vec<OnceCell<Option<Node>>>,
+    documents: Vec<OnceCell<Option<KeyIndex>>>,
 }
 
 impl<'a> Destinations<'a> {
     pub fn new(sources: &'a Sources, traced: &'a Traced) -> Destinations<'a> {
         let rendered = &traced.rendered;
         let lines = rendered.outputs.iter().map(|_| OnceCell::new()).collect();
-        let maps = (0..rendered.outputs.len()).map(|position| traced.map(sources, position));
         Destinations {
             traced,
-            indexes: maps.map(|map| [ByKey::of_values(map), ByKey::of_conditions(map)]).collect(),
+            sources,
             lines,
             documents: rendered.documents.iter().map(|_| OnceCell::new()).collect(),
         }
@@ -50,11 +49,11 @@ impl<'a> Destinations<'a> {
     pub fn of(&self, resolved: &Resolved, key: &ValuePath) -> Vec<Destination> {
         let keys = with_copies(resolved, key);
         let mut found: Vec<Destination> = Vec::new();
-        for is_condition in [false, true] {
+        for effect in [Effect::Value, Effect::Condition] {
+            let is_condition = effect == Effect::Condition;
             for (position, output) in self.traced.rendered.outputs.iter().enumerate() {
-                let index = &self.indexes[position][usize::from(is_condition)];
                 let mut last_end = None;
-                for range in index.outputs(&keys, concerning(&keys)) {
+                for range in self.traced.map(self.sources, position).outputs_of_keys(&keys, effect) {
                     // Only indentation lies between the lines of one block or one list.
                     let is_continuation = last_end.replace(range.end).is_some_and(|end| {
                         output.text[end..range.start].iter().all(|byte| b" :\n".contains(byte))
@@ -85,14 +84,11 @@ impl<'a> Destinations<'a> {
                 && (document.range.start..=document.range.end).contains(&offset)
         });
         let field = holder.and_then(|(document, parsed)| {
-            let node = parsed
-                .get_or_init(|| {
-                    yaml::read(FileId::NONE, &text[document.range.clone()], LENIENT).ok()
-                })
-                .as_ref()?;
+            let read = || yaml::read(FileId::NONE, &text[document.range.clone()], LENIENT).ok();
+            let keys = parsed.get_or_init(|| read().as_ref().map(KeyIndex::of)).as_ref()?;
             // A dash is no key, but what follows it is.
             let skipped = if text[offset..].starts_with(b"- ") { 2 } else { 0 };
-            Some(key_at(node, offset + skipped - document.range.start)?.1)
+            keys.at(offset + skipped - document.range.start).cloned()
         });
         let resource = holder
             .filter(|(document, _)| !document.kind.is_empty())

@@ -23,6 +23,7 @@ mod half_typed;
 mod hints;
 mod hover;
 pub mod images;
+mod keys;
 mod layout;
 mod lenses;
 pub mod manifests;

@@ -12,7 +12,8 @@ use values::formats::yaml::{self, Numbers, Reading};
 use values::{FileId, Node, Problem, Span, Step, ValuePath};
 
 use crate::definition::winner;
-use crate::symbol::{LENIENT, key_at};
+use crate::keys::key_at;
+use crate::symbol::LENIENT;
 use crate::{Snapshot, salvage, show};
 
 pub struct Manifest {

@@ -9,9 +9,10 @@ use template::Template;
 use template::function::Function;
 use template::syntax::Name;
 use values::formats::yaml::{Numbers, Reading};
-use values::{Node, Result, Route, Span, Step, ValuePath};
+use values::{Result, Span, Step, ValuePath};
 
 use crate::flow::{Flow, flow, string_template};
+use crate::keys::key_at;
 use crate::outline::{Outline, Read, Token};
 use crate::sightings::{Seen, Sightings, sightings};
 use crate::usage::{Role, Use, role};
@@ -130,28 +131,6 @@ pub fn homes(snapshot: &Snapshot, path: &Path, written: &[Step]) -> Result<Vec<H
         }
     }
     failure.filter(|_| homes.is_empty()).map_or(Ok(homes), Err)
-}
-
-/// The innermost key that the cursor is on, or whose scalar it is on. What an alias copies is
-/// written elsewhere, so it is not searched.
-pub fn key_at(node: &Node, offset: usize) -> Option<(Span, ValuePath)> {
-    node.children().find_map(|(step, child)| {
-        let origin = child.origin;
-        let (is_written_here, is_leaf) =
-            (origin.route == Route::Direct, child.children().next().is_none());
-        let inner = (is_written_here && origin.value_span().touches(offset))
-            .then(|| key_at(child, offset))
-            .flatten();
-        if let Some((span, below)) = inner {
-            return Some((span, ValuePath(vec![step]).join(&below)));
-        }
-        let has_own_key =
-            origin.key != origin.value_span() && !matches!(origin.route, Route::MergeKey(_));
-        let on_key = (has_own_key && origin.key.touches(offset)).then_some(origin.key);
-        let on_value = (is_written_here && is_leaf && origin.value_span().touches(offset))
-            .then_some(origin.value_span());
-        Some((on_key.or(on_value)?, ValuePath(vec![step])))
-    })
 }
 
 fn in_template(

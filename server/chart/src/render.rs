@@ -60,6 +60,8 @@ pub struct Rendered {
     pub is_whole: bool,
     /// It used up its allowance, so another try would only double the wait.
     pub is_spent: bool,
+    /// It was a rehearsal that met keys or password hashes, and left them out.
+    pub lacks_slow_work: bool,
 }
 
 /// Ways to watch or stop a render.
@@ -84,6 +86,11 @@ pub fn render(
         None => release::render(sources, resolved, options, observer, &mut rendered),
     };
     rendered.errors.extend(outcome.err());
+    if rendered.lacks_slow_work && !rendered.is_spent {
+        observer.trace.iter_mut().for_each(|trace| trace.sightings.clear());
+        let in_earnest = Options { rehearses: false, ..options.clone() };
+        return render(sources, resolved, &in_earnest, observer);
+    }
     // An error in rendered text or in a `tpl` string carries a note in place of its true place, which only a trace knows.
     if observer.trace.is_none()
         && !rendered.is_spent
@@ -170,6 +177,7 @@ fn run(
     }
 
     let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
+    evaluator.runtime.is_rehearsal = options.rehearses;
     evaluator.trace = observer.trace.take();
     evaluator.cancelled = observer.cancelled;
     let mut is_whole = parses;
@@ -225,6 +233,7 @@ fn run(
         }
     }
     rendered.is_spent = evaluator.is_spent();
+    rendered.lacks_slow_work = evaluator.runtime.has_skipped();
     observer.trace = evaluator.trace;
     rendered.is_whole = is_whole;
     rendered.outputs.sort_by(|a, b| a.path.cmp(&b.path));

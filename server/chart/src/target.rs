@@ -174,6 +174,8 @@ pub struct Options {
     /// Renders all that it can where the real tool would stop, so that one mistake hides no other.
     pub keeps_going: bool,
     pub chance: Chance,
+    /// Keys and password hashes are made only once a run without them has stayed within the limits.
+    pub rehearses: bool,
     pub local_dependencies: LocalDependencies,
 }
 
@@ -201,6 +203,7 @@ impl Default for Options {
             skip_schema_validation: false,
             keeps_going: false,
             chance: Chance::Real,
+            rehearses: true,
             local_dependencies: LocalDependencies::WhenNotPackaged,
         }
     }

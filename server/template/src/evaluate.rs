@@ -29,7 +29,7 @@ pub use tracing::{Sighting, Trace};
 /// The state of one render, which may run many files.
 pub struct Evaluator<'a> {
     library: &'a Library,
-    runtime: Runtime,
+    pub runtime: Runtime,
     pub trace: Option<Trace>,
     /// Set from another thread, it ends the render with an error.
     pub cancelled: Option<&'a AtomicBool>,

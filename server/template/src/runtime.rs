@@ -18,18 +18,22 @@ pub enum Chance {
     Uniform(u8),
 }
 
-const MAX_SLOW_CALLS: usize = 500;
+const MAX_SLOW_CALLS: usize = 1000;
 
 pub struct Runtime {
     pub dialect: &'static Dialect,
     pub chance: Chance,
+    /// Slow work is only counted, so that a loop over it reaches the limit at once.
+    pub is_rehearsal: bool,
+    has_skipped: Cell<bool>,
     draws: Cell<u64>,
     slow_calls: Cell<usize>,
 }
 
 impl Runtime {
     pub fn new(dialect: &'static Dialect, chance: Chance) -> Runtime {
-        Runtime { dialect, chance, draws: Cell::new(0), slow_calls: Cell::new(0) }
+        let (has_skipped, draws, slow_calls) = Default::default();
+        Runtime { dialect, chance, is_rehearsal: false, has_skipped, draws, slow_calls }
     }
 
     /// Numbers the stable stand-ins of one render, so that two calls still give different results.
@@ -37,15 +41,30 @@ impl Runtime {
         self.draws.replace(self.draws.get() + 1)
     }
 
-    /// Counts a key or a password hash, which is slow by design.
+    /// Counts a key, a signature or a password hash, which is slow by design.
     pub(crate) fn count_slow_call(&self) -> Result<()> {
         match self.slow_calls.replace(self.slow_calls.get() + 1) {
             ..MAX_SLOW_CALLS => Ok(()),
-            _ => Err(format!(
-                "the render passed the limit of {MAX_SLOW_CALLS} keys and password hashes"
-            )
-            .into()),
+            _ => Err(values::work::give_up(format!(
+                "the render passed the limit of {MAX_SLOW_CALLS} keys, signatures and password hashes"
+            ))),
         }
+    }
+
+    /// Whether to leave out the slow work at hand, which this notes.
+    pub(crate) fn skips_slow_work(&self) -> bool {
+        self.has_skipped.set(self.is_rehearsal);
+        self.is_rehearsal
+    }
+
+    /// Whether a stand-in takes the place of the key, signature or hash at hand.
+    pub(crate) fn stands_in(&self) -> bool {
+        self.chance != Chance::Real || self.skips_slow_work()
+    }
+
+    /// Whether it was a rehearsal that left something out, so that its output must not be used.
+    pub fn has_skipped(&self) -> bool {
+        self.has_skipped.get()
     }
 
     /// A generator for one call. With [`Chance::Real`] it is fit for making keys.

@@ -1,16 +1,16 @@
 //! For every byte of a traced text: what wrote it, through which calls, and from which values.
 
-mod by_key;
 mod flatten;
 mod place;
+mod reverse;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use values::{Cause, FileId, Origin, Span, Text, ValuePath};
 
-pub use by_key::ByKey;
 pub use flatten::Flattener;
+pub use reverse::Effect;
 
 /// Gives the text of a file that a span names.
 pub type Texts = Arc<dyn Fn(FileId) -> Option<Text> + Send + Sync>;
@@ -55,6 +55,7 @@ pub struct SourceMap {
     /// In the order of the text.
     pub segments: Vec<Segment>,
     pub sources: Vec<Source>,
+    reverse: OnceLock<reverse::Reverse>,
 }
 
 /// The causes of a stretch of text, such as a line.
@@ -73,7 +74,11 @@ impl SourceMap {
     pub fn new(cause: Option<&Cause>, length: usize, texts: &Texts) -> SourceMap {
         let mut flattener = Flattener::new(texts);
         let segments = cause.map(|cause| flattener.segments(cause, 0..length)).unwrap_or_default();
-        SourceMap { segments, sources: flattener.sources }
+        SourceMap::of(segments, flattener)
+    }
+
+    pub(crate) fn of(segments: Vec<Segment>, flattener: Flattener) -> SourceMap {
+        SourceMap { segments, sources: flattener.sources, reverse: OnceLock::new() }
     }
 
     pub fn source_at(&self, offset: usize) -> Option<&Segment> {
@@ -142,32 +147,9 @@ impl SourceMap {
             ((!segment.is_copy && holds(&segment.writer)) || spans.any(holds))
                 .then(|| segment.range.clone())
         };
-        join(self.segments.iter().filter_map(output))
-    }
-
-    /// The output that was made from the values that are `wanted`.
-    pub fn outputs_from(&self, wanted: impl Fn(&Source) -> bool) -> Vec<Range<usize>> {
-        self.outputs_where(wanted, |segment| &segment.values)
-    }
-
-    /// The output that the values that are `wanted` let appear.
-    pub fn outputs_decided_by(&self, wanted: impl Fn(&Source) -> bool) -> Vec<Range<usize>> {
-        self.outputs_where(wanted, |segment| &segment.conditions)
-    }
-
-    fn outputs_where(
-        &self,
-        wanted: impl Fn(&Source) -> bool,
-        part: fn(&Segment) -> &Sources,
-    ) -> Vec<Range<usize>> {
-        let concerned: Vec<bool> = self.sources.iter().map(wanted).collect();
-        let segments =
-            self.segments.iter().take(if concerned.contains(&true) { usize::MAX } else { 0 });
-        join(
-            segments
-                .filter(|segment| part(segment).iter().any(|id| concerned[*id as usize]))
-                .map(|segment| segment.range.clone()),
-        )
+        let mut joined = Vec::new();
+        self.segments.iter().filter_map(output).for_each(|it| extend_joined(&mut joined, it));
+        joined
     }
 }
 
@@ -206,14 +188,10 @@ fn most_exact(mut sources: Vec<&Source>) -> Vec<&Source> {
     distinct(sources)
 }
 
-/// Makes one range of those that touch.
-fn join(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
-    let mut joined: Vec<Range<usize>> = Vec::new();
-    for range in ranges {
-        match joined.last_mut().filter(|last| last.end >= range.start) {
-            Some(last) => last.end = last.end.max(range.end),
-            None => joined.push(range),
-        }
+/// Adds a range that starts no earlier than the last, or widens that one if they touch.
+fn extend_joined(joined: &mut Vec<Range<usize>>, range: Range<usize>) {
+    match joined.last_mut().filter(|last| last.end >= range.start) {
+        Some(last) => last.end = last.end.max(range.end),
+        None => joined.push(range),
     }
-    joined
 }

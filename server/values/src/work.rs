@@ -38,6 +38,15 @@ pub fn spend(units: usize) -> Result<()> {
     if left == 0 { Err(spent()) } else { Ok(()) }
 }
 
+/// Ends the render at a limit that another file, or another try, would only take as long to reach.
+#[cold]
+pub fn give_up(problem: impl Into<Problem>) -> Problem {
+    if LEFT.get() <= PER_RENDER {
+        LEFT.set(0);
+    }
+    problem.into()
+}
+
 /// For writing one value at `depth`, apart from what it holds.
 #[inline]
 pub fn spend_on_writing(value: &Value, depth: usize) -> Result<()> {

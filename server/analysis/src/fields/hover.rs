@@ -4,16 +4,18 @@ use std::path::Path;
 
 use chart::{File, Target};
 use kube::PodSpec;
+use template::source_map::Effect;
 use values::formats::yaml;
 use values::{FileId, Node, Span, Step, ValuePath};
 
 use super::completion::{PROBE, landings, with_probe};
 use super::{Field, described, outline, releases, toleration};
-use crate::blame::{concerning, with_copies};
+use crate::blame::with_copies;
 use crate::hover::markdown;
 use crate::layout::Layout;
 use crate::manifests::{Manifest, Part, manifests};
-use crate::symbol::{LENIENT, key_at};
+use crate::keys::key_at;
+use crate::symbol::LENIENT;
 use crate::usage::role;
 use crate::{Snapshot, salvage, show};
 
@@ -117,7 +119,6 @@ impl Hovered<'_> {
         let value = resolved.values.at(&key)?;
         let traced = salvage::traced(self.snapshot, self.target);
         let keys = with_copies(&resolved, &key);
-        let wanted = concerning(&keys);
         manifests.iter().find_map(|manifest| {
             let text = &traced.rendered.outputs.get(manifest.output)?.text;
             let holds_value = |path: &&[Step]| {
@@ -126,7 +127,7 @@ impl Hovered<'_> {
                     && author().is_some_and(|author| author.values.contains(&key))
             };
             let map = traced.map(&self.snapshot.sources, manifest.output);
-            map.outputs_from(&wanted).into_iter().find_map(|range| {
+            map.outputs_of_keys(&keys, Effect::Value).into_iter().find_map(|range| {
                 let lead = text[range.start..].iter().take_while(|it| b" \n-".contains(it)).count();
                 let path = manifest.field_at(range.start + lead)?;
                 let path = (1..=path.len()).rev().map(|depth| &path[..depth]).find(holds_value)?;

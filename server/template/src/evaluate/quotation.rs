@@ -43,7 +43,7 @@ impl Evaluator<'_> {
         let (Some(trace), Some(cause)) = (&self.trace, cause) else { return };
         let mut flattener = Flattener::with_the_root(&trace.texts);
         let segments = flattener.segments(cause, window.clone());
-        let map = SourceMap { segments, sources: flattener.sources };
+        let map = SourceMap::of(segments, flattener);
         let text = &text[window];
         // A function that counts bytes may cut a character in two, so parts are made of whole ones.
         let mut parts: Vec<(String, Vec<ValuePath>)> = Vec::new();

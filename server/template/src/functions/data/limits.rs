@@ -28,7 +28,7 @@ impl Walk {
     ) -> Result<T> {
         self.depth = values::formats::descend(self.depth)?;
         self.elements += length;
-        check_count(self.elements)?;
+        check_count(self.elements).map_err(values::work::give_up)?;
         values::work::spend(150 * length)?;
         let result = values::deeper(|| work(self));
         self.depth -= 1;

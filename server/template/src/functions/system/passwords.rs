@@ -14,7 +14,7 @@ use values::Result;
 use super::encodings::{decode_base64, encode_base64};
 use super::stand_in;
 use crate::function::{Function, function};
-use crate::{Chance, Runtime};
+use crate::Runtime;
 
 pub const FUNCTIONS: &[Function] = &[
     function!("bcrypt" => bcrypt(runtime, password), "A bcrypt hash of the password, with a new salt in every render."),
@@ -34,7 +34,7 @@ fn bcrypt(runtime: &Runtime, password: &[u8]) -> Result<String> {
         );
     }
     runtime.count_slow_call()?;
-    if runtime.chance != Chance::Real {
+    if runtime.stands_in() {
         return Ok(format!("$2a${COST}${}", stand_in::symbols(runtime, SALT_AND_HASH_LENGTH)?));
     }
     let hash = bcrypt::hash_with_salt(password, COST, runtime.randomness()?.random());
@@ -84,7 +84,11 @@ fn counted_password(
     user: &[u8],
     site: &[u8],
 ) -> Result<Vec<u8>> {
-    runtime.count_slow_call().map(|()| derive_password(counter, shape, master, user, site))
+    runtime.count_slow_call()?;
+    if runtime.skips_slow_work() {
+        return Ok(shape.into());
+    }
+    Ok(derive_password(counter, shape, master, user, site))
 }
 
 fn derive_password(counter: u32, shape: &[u8], master: &[u8], user: &[u8], site: &[u8]) -> Vec<u8> {

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use values::Result;
 
 use super::random::characters;
-use crate::{Chance, Runtime};
+use crate::Runtime;
 
 /// These letters are valid in base64 and in a bcrypt hash.
 const MARK: &str = "ThisIsAStandInNotASecret";
@@ -26,5 +26,5 @@ pub fn pem(runtime: &Runtime, label: &str, bytes: usize) -> Result<String> {
 
 /// A real render never takes a stand-in, so one that was pasted into a values file is caught.
 pub fn is_pem(runtime: &Runtime, text: &[u8]) -> bool {
-    runtime.chance != Chance::Real && text.contains_str(MARK)
+    text.contains_str(MARK) && runtime.stands_in()
 }

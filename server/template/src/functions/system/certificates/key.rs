@@ -16,7 +16,7 @@ use x509_cert::spki::{
 };
 
 use super::{read_pem, stand_in, write_pem};
-use crate::{Chance, Runtime};
+use crate::Runtime;
 
 const RSA: &str = "RSA PRIVATE KEY";
 const DSA: &str = "DSA PRIVATE KEY";
@@ -68,7 +68,7 @@ macro_rules! elliptic {
 impl PrivateKey {
     pub fn generate(runtime: &Runtime, algorithm: Algorithm) -> Result<PrivateKey> {
         runtime.count_slow_call()?;
-        if runtime.chance == Chance::Real {
+        if !runtime.stands_in() {
             return PrivateKey::draw(&mut runtime.randomness()?, algorithm)
                 .map_err(|error| format!("cannot make a key: {error}").into());
         }

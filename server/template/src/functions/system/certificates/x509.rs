@@ -22,7 +22,7 @@ use x509_cert::spki::SubjectPublicKeyInfoOwned;
 use super::key::{Fallible, PrivateKey, Signer};
 use super::{read_pem, stand_in, write_pem};
 use crate::time::{Duration, Location, Time};
-use crate::{Chance, Runtime};
+use crate::Runtime;
 
 const LABEL: &str = "CERTIFICATE";
 const USUAL_LENGTH: usize = 800;
@@ -94,7 +94,8 @@ impl Request {
         {
             return Err("the authority's key does not belong to its certificate".into());
         }
-        let (Some(subject), Some(signer), Chance::Real) = (subject, signer, runtime.chance) else {
+        runtime.count_slow_call()?;
+        let (Some(subject), Some(signer), false) = (subject, signer, runtime.stands_in()) else {
             return stand_in::pem(runtime, LABEL, USUAL_LENGTH);
         };
         let der = self.encode(runtime, &subject.public_key, issuer, signer);
