@@ -9,6 +9,7 @@ mod commands;
 mod documents;
 mod editing;
 mod extensions;
+mod fixes;
 mod framing;
 mod from_lsp;
 mod lifetime;

@@ -20,6 +20,10 @@ pub struct Client {
     inbox: VecDeque<Json>,
     next_id: i64,
     pub capabilities: Json,
+    /// What the server gets when it asks for its settings.
+    pub settings: Json,
+    /// Leaves the server's requests unanswered.
+    pub is_silent: bool,
 }
 
 pub fn uri(path: &Path) -> String {
@@ -75,6 +79,8 @@ impl Client {
             inbox: VecDeque::new(),
             next_id: 0,
             capabilities: Json::Null,
+            settings: json!({}),
+            is_silent: false,
         };
 
         let listed: Vec<Json> =
@@ -133,13 +139,15 @@ impl Client {
         loop {
             let message =
                 self.output.recv_timeout(PATIENCE).expect("the server sends nothing more");
-            if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
+            if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str())
+                && !self.is_silent
+            {
                 let result = match method {
                     "window/showDocument" => json!({"success": true}),
                     "window/showMessageRequest" => {
                         json!(message["params"]["actions"].as_array().and_then(|all| all.last()))
                     }
-                    "workspace/configuration" => json!([{}]),
+                    "workspace/configuration" => json!([self.settings]),
                     _ => Json::Null,
                 };
                 self.send(json!({"id": id, "result": result}));
@@ -149,6 +157,12 @@ impl Client {
             }
             self.inbox.push_back(message);
         }
+    }
+
+    /// What no wait has come to yet, up to the end of the server's output.
+    #[allow(dead_code, reason = "the benchmark does not look at the end")]
+    pub fn unread(&mut self) -> Vec<Json> {
+        self.output.iter().collect()
     }
 
     pub fn open(&mut self, uri: &str, text: &str) {

@@ -78,7 +78,10 @@ fn the_preview_file_answers_hover_and_definition() {
 
 #[test]
 fn invalid_yaml_is_marked_at_its_cause_and_still_previewed() {
-    let mut editor = Editor::on(Scratch::of_fixture("shop"), json!({}));
+    let takes_related =
+        json!({"textDocument": {"publishDiagnostics": {"relatedInformation": true}}});
+    let mut editor =
+        Editor::on(Scratch::of_fixture("shop"), json!({"capabilities": takes_related}));
     let values = editor.open("values.yaml");
     editor.client.edit(&values, 3, 6..20, "'a: b'");
     let found = editor.client.diagnostics(&values, |found| !found.is_empty());

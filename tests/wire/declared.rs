@@ -92,7 +92,9 @@ fn a_chart_that_is_not_here_still_has_a_hover_that_says_how_to_get_it() {
 
 #[test]
 fn an_edit_inside_a_block_reaches_the_preview_and_the_diagnostics() {
-    let mut editor = editor();
+    let literals = json!({"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}});
+    let capabilities = json!({"capabilities": {"textDocument": {"codeAction": literals}}});
+    let mut editor = Editor::on(Scratch::new(REPOSITORY), capabilities);
     editor.choose("prod");
     let apps = editor.open(APPS);
     assert_has(&editor.preview_text("web/templates/a.yaml"), r#"size: "5""#);
@@ -105,7 +107,8 @@ fn an_edit_inside_a_block_reaches_the_preview_and_the_diagnostics() {
         unread["range"],
         json!({"start": {"line": 21, "character": 8}, "end": {"line": 21, "character": 15}})
     );
-    assert_eq!(unread["data"]["title"], "Change to `replicas`");
+    let actions = editor.client.at("textDocument/codeAction", &apps, (21, 8));
+    assert_eq!(actions[0]["title"], "Change to `replicas`");
 }
 
 #[test]

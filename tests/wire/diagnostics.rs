@@ -18,7 +18,7 @@ tls: null
 fn editor(files: &str) -> Editor {
     let chart = "-- web/Chart.yaml\n{apiVersion: v2, name: web, version: 1.0.0}\n";
     let actions = json!({"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}});
-    let capabilities = json!({"capabilities": {"textDocument": {"codeAction": actions}}});
+    let capabilities = json!({"capabilities": {"textDocument": {"codeAction": actions, "publishDiagnostics": {"relatedInformation": true}}}});
     Editor::on(Scratch::new(&[chart, files].concat()), capabilities)
 }
 
@@ -58,6 +58,33 @@ fn a_quick_fix_is_offered_once_and_mends_it() {
         editor.apply(&fixes[0]["edit"]);
         assert_eq!(editor.repository.read(TEMPLATE), mended);
     }
+}
+
+#[test]
+fn a_quick_fix_follows_the_text_whatever_the_client_hands_back() {
+    let mut editor = editor(&format!("-- {TEMPLATE}\n# {{{{ .Values.a.b }}}}"));
+    let (found, uri) = (first_found(&mut editor, TEMPLATE), editor.uri(TEMPLATE));
+    let fixed_columns = |editor: &mut Editor, listed: &Json| {
+        let context = json!({"diagnostics": listed, "only": ["quickfix"]});
+        let params =
+            json!({"textDocument": {"uri": uri}, "range": found[0]["range"], "context": context});
+        let actions = editor.client.request("textDocument/codeAction", params);
+        each(&actions, &format!("/edit/changes/{}/0/range/start/character", uri.replace('/', "~1")))
+    };
+    assert_eq!(fixed_columns(&mut editor, &json!([])), ["5"]);
+    editor.client.edit(&uri, 0, 1..1, "##");
+    assert!(!fixed_columns(&mut editor, &found).contains(&"5".into()));
+    editor.client.diagnostics(&uri, |found| !found.is_empty());
+    assert_eq!(fixed_columns(&mut editor, &found), ["7"]);
+}
+
+#[test]
+fn a_client_without_related_places_reads_them_in_the_message() {
+    let chart = "-- web/Chart.yaml\n{apiVersion: v2, name: web, version: 1.0.0}\n";
+    let mut editor = Editor::on(Scratch::new(&[chart, IN_PROD].concat()), json!({}));
+    let found = first_found(&mut editor, "web/templates/_port.tpl");
+    assert_eq!(found[0]["relatedInformation"], Json::Null);
+    assert_has(&each(&found, "/message")[0], "\nweb/templates/a.yaml:1");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod blame;
 #[path = "../support/client.rs"]
 mod client;
+mod clients;
 mod cold_start;
 mod declared;
 mod diagnostics;
@@ -12,6 +13,7 @@ mod language;
 mod lifetime;
 mod malformed;
 mod pages;
+mod protocol;
 mod pulled;
 mod scenarios;
 #[path = "../support/scratch.rs"]

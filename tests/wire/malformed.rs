@@ -57,6 +57,7 @@ fn the_message_after_a_malformed_header_is_found() {
         b"Content-Length: 99999999999999\r\n\r\n{}",
         b"Content-Length: 3\r\n\r\n{\"too\": \"short\"}",
         b"Content-Type: text/plain\r\n\r\n{}",
+        b"Content-Length: 2\r\nContent-Type: application/json; charset=latin1\r\n\r\n{}",
         b"\xff\x00 noise\r\n\r\n",
     ] {
         editor.client.send_bytes(bytes);
@@ -70,6 +71,8 @@ fn unusual_headers_are_taken() {
     let body = r#"{"jsonrpc": "2.0", "id": -1, "method": "helmLayers/environments", "params": {}}"#;
     for headers in [
         "content-length:#\n\n",
+        "Content-Type: application/vscode-jsonrpc; charset=utf8\r\nContent-Length: #\r\n\r\n",
+        "Content-Length: #\r\nContent-Type: application/vscode-jsonrpc; charset=\"UTF-8\"\r\n\r\n",
         "\r\nA: 1\r\nContent-Length: #\r\nContent-Type: application/json\r\n\r\n",
     ] {
         editor.client.send_bytes((headers.replace('#', &body.len().to_string()) + body).as_bytes());

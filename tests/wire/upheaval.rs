@@ -164,3 +164,18 @@ fn changes_are_noticed_when_no_watches_are_left() {
         });
     }
 }
+
+#[test]
+fn a_replacement_in_each_of_sixty_thousand_lines_is_applied() {
+    let mut editor = Editor::on_arena();
+    let global = editor.uri(GLOBAL);
+    editor.client.open(&global, &"# egion: a line of some thirty bytes\n".repeat(60_000));
+    let edit = |line: usize| {
+        let [start, end] = [0, 2].map(|column| json!({"line": line, "character": column}));
+        json!({"range": {"start": start, "end": end}, "text": if line == 59_999 { "r" } else { "#" }})
+    };
+    let edits = Vec::from_iter((0..60_000).map(edit));
+    let change = json!({"textDocument": {"uri": global, "version": 1}, "contentChanges": edits});
+    editor.client.notify("textDocument/didChange", change);
+    assert_has(&editor.preview_text(LOBBY_CONFIG), "region: a line of some thirty bytes");
+}

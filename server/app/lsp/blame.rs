@@ -108,9 +108,10 @@ impl Server {
             let convert = |same: &[OutputRange]| {
                 let output = &traced.rendered.outputs[same[0].output];
                 let lines = Lines::new(output.text.as_slice().into());
+                let mut ruler = view.encoding.ruler();
                 let place = |found: &OutputRange| OutputPlace {
                     path: output.path.clone(),
-                    range: view.encoding.range(&lines, found.range.clone()),
+                    range: ruler.range(&output.text, &lines, found.range.clone()),
                     condition: found.is_condition,
                 };
                 same.iter().map(place).collect::<Vec<_>>()

@@ -10,7 +10,7 @@ use values::{Problem, Span};
 
 use super::capabilities::ACTION_LITERALS;
 use super::state::View;
-use super::{from_lsp, to_lsp};
+use super::{fixes, from_lsp, to_lsp};
 
 pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
     let (path, offset) = from_lsp::offset(view, at)?;
@@ -21,6 +21,9 @@ pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<Compl
     let convert = |(position, found): (usize, analysis::Completion)| {
         let is_snippet = found.kind == CompletionKind::Snippet;
         let documentation = Some(found.documentation).filter(|text| !text.is_empty());
+        // The protocol wants one line, and for it a lone CR ends a line too.
+        let range = to_lsp::range(view, Span::new(file, found.range))
+            .filter(|range| range.start.line == range.end.line)?;
         let item = CompletionItem {
             label: found.label,
             kind: Some(match found.kind {
@@ -46,13 +49,7 @@ pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<Compl
             sort_text: Some(format!("{position:05}")),
             filter_text: found.filter,
             insert_text_format: is_snippet.then_some(InsertTextFormat::Snippet),
-            text_edit: Some(
-                TextEdit {
-                    range: to_lsp::range(view, Span::new(file, found.range))?,
-                    new_text: found.text,
-                }
-                .into(),
-            ),
+            text_edit: Some(TextEdit { range, new_text: found.text }.into()),
             ..Default::default()
         };
         (takes_snippets || !is_snippet).then_some(item)
@@ -70,19 +67,21 @@ pub fn completions(view: &View, at: &TextDocumentPositionParams) -> Option<Compl
 pub fn signature(view: &View, at: &TextDocumentPositionParams) -> Option<SignatureHelp> {
     let (path, offset) = from_lsp::offset(view, at)?;
     let found = analysis::signature(&view.snapshot, &path, offset)?;
-    let parameters: Vec<_> =
-        found.parameters.iter().map(|range| json!({"label": found.label[range.clone()]})).collect();
-    let takes_none = view
-        .client
-        .has("/textDocument/signatureHelp/signatureInformation/noActiveParameterSupport");
-    // Editors that lack the null mark none for a position past the last parameter.
-    let active = found.active.or((!takes_none).then_some(parameters.len()));
+    let takes = |feature: &str| {
+        view.client.has(&format!("/textDocument/signatureHelp/signatureInformation/{feature}"))
+    };
+    let parameter =
+        |range: &std::ops::Range<usize>| match takes("parameterInformation/labelOffsetSupport") {
+            true => json!({"label": [range.start, range.end]}),
+            false => json!({"label": found.label[range.clone()]}),
+        };
+    // Any number would mark a parameter, since one out of range means the first.
+    let parameters: Option<Vec<_>> =
+        found.active.map(|_| found.parameters.iter().map(parameter).collect());
     let signature =
         json!({"label": found.label, "documentation": found.summary, "parameters": parameters});
-    serde_json::from_value(
-        json!({"signatures": [signature], "activeSignature": 0, "activeParameter": active}),
-    )
-    .ok()
+    let help = json!({"signatures": [signature], "activeSignature": 0, "activeParameter": found.active.unwrap_or(0)});
+    serde_json::from_value(help).ok()
 }
 
 fn refusal(view: &View, problem: &Problem) -> Error {
@@ -131,13 +130,12 @@ pub fn actions(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionR
             .filter(|kind| is_wanted(kind))?;
         serde_json::from_value::<CodeAction>(json!({"title": action.title, "kind": kind, "edit": workspace_edit(view, vec![action.edit])?})).ok().map(Into::into)
     };
-    let fix = |diagnostic: &Diagnostic| {
-        let is_ours = diagnostic.source.as_deref() == Some(to_lsp::SOURCE);
-        let data = diagnostic.data.as_ref().filter(|_| is_ours && is_wanted("quickfix"))?;
-        let action = json!({"title": data["title"], "kind": "quickfix", "edit": data["edit"], "diagnostics": [diagnostic]});
-        serde_json::from_value::<CodeAction>(action).ok()
+    let fix = |offer: &fixes::Offer| {
+        let edit = workspace_edit(view, offer.fix.edits.clone())?;
+        let action = json!({"title": offer.fix.title, "kind": "quickfix", "edit": edit, "diagnostics": [offer.diagnostic]});
+        serde_json::from_value::<CodeAction>(action).ok().filter(|_| is_wanted("quickfix"))
     };
-    let fixes: Vec<CodeAction> = params.context.diagnostics.iter().filter_map(fix).collect();
+    let fixes: Vec<CodeAction> = fixes::offered(view, params).into_iter().filter_map(fix).collect();
     let mut others = analysis::actions(&view.snapshot, &path, offset);
     others.retain(|action| fixes.iter().all(|fix| fix.title != action.title));
     Some(fixes.into_iter().map(Into::into).chain(others.into_iter().filter_map(convert)).collect())
@@ -149,9 +147,11 @@ fn is_within(kind: &str, wanted: &str) -> bool {
 }
 
 /// With versions where the client takes them, so that it refuses edits to text that has moved on.
-pub fn workspace_edit(view: &View, edits: Vec<Edit>) -> Option<WorkspaceEdit> {
+/// Gives `None` if a file is missing and the client cannot create one.
+fn workspace_edit(view: &View, edits: Vec<Edit>) -> Option<WorkspaceEdit> {
     let mut changes: HashMap<Uri, Vec<TextEdit>> = HashMap::new();
     let mut operations = Vec::new();
+    let mut needs_operations = view.client.has("/workspace/workspaceEdit/documentChanges");
     for same in analysis::show::group_by(edits, |edit| edit.path.clone()) {
         let file = view.snapshot.sources.read(&same[0].path).ok();
         let uri = file
@@ -170,16 +170,18 @@ pub fn workspace_edit(view: &View, edits: Vec<Edit>) -> Option<WorkspaceEdit> {
             .values()
             .find(|document| document.uri == uri)
             .map(|document| document.version);
-        if file.is_none()
-            && view.client.lists("/workspace/workspaceEdit/resourceOperations", "create")
-        {
+        if file.is_none() {
+            if !view.client.lists("/workspace/workspaceEdit/resourceOperations", "create") {
+                return None;
+            }
+            needs_operations = true;
             operations
                 .push(json!({"kind": "create", "uri": uri, "options": {"ignoreIfExists": true}}));
         }
         operations.push(json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
         changes.insert(uri, edits);
     }
-    match view.client.has("/workspace/workspaceEdit/documentChanges") {
+    match needs_operations {
         true => serde_json::from_value(json!({"documentChanges": operations})).ok(),
         false => Some(WorkspaceEdit { changes: Some(changes), ..Default::default() }),
     }

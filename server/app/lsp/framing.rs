@@ -12,7 +12,8 @@ const LENGTH_HEADER: &str = "content-length:";
 /// Gives `None` at the end of the input.
 pub fn read(input: &mut impl BufRead) -> Option<Result<Json>> {
     let refusal = |reason: String| Error { message: reason.into(), ..Error::parse_error() };
-    let Some(length) = announced_length(input)?.filter(|length| *length <= MAX_MESSAGE) else {
+    let Headers { length, is_other_charset } = headers(input)?;
+    let Some(length) = length.filter(|length| *length <= MAX_MESSAGE) else {
         let limit = MAX_MESSAGE >> 20;
         return Some(Err(refusal(format!(
             "a message needs a Content-Length of {limit} MiB or less"
@@ -20,13 +21,20 @@ pub fn read(input: &mut impl BufRead) -> Option<Result<Json>> {
     };
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok().filter(|read| *read as u64 == length)?;
+    if is_other_charset {
+        return Some(Err(refusal("a message must be in UTF-8".into())));
+    }
     let message = serde_json::from_slice(&body).or_else(|_| serde_json::from_str(&mended(body)));
     Some(message.map_err(|error| refusal(format!("the message is not JSON: {error}"))))
 }
 
-/// Reads one block of headers.
-fn announced_length(input: &mut impl BufRead) -> Option<Option<u64>> {
-    let (mut length, mut has_begun) = (None, false);
+struct Headers {
+    length: Option<u64>,
+    is_other_charset: bool,
+}
+
+fn headers(input: &mut impl BufRead) -> Option<Headers> {
+    let (mut length, mut is_other_charset, mut has_begun) = (None, false, false);
     loop {
         let mut line = Vec::new();
         input.take(MAX_MESSAGE).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
@@ -34,8 +42,13 @@ fn announced_length(input: &mut impl BufRead) -> Option<Option<u64>> {
         // What is left of a broken message stands before the next header, on the same line.
         match line.rsplit_once_str(LENGTH_HEADER) {
             Some((_, number)) => length = number.trim().to_str_lossy().parse().ok(),
+            None if line.starts_with(b"content-type:") => {
+                is_other_charset = line.split_once_str("charset=").is_some_and(|(_, name)| {
+                    !name.contains_str("utf-8") && !name.contains_str("utf8")
+                })
+            }
             None if !line.trim().is_empty() => {}
-            None if has_begun => return Some(length),
+            None if has_begun => return Some(Headers { length, is_other_charset }),
             None => continue,
         }
         has_begun = true;

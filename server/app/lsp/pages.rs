@@ -121,9 +121,11 @@ impl Server {
                 return Ok(Vec::new());
             };
             let page = address.page(&last_good);
-            let lines = page.lines();
-            let part =
-                |(range, condition)| Part { range: view.encoding.range(&lines, range), condition };
+            let (lines, mut ruler) = (page.lines(), view.encoding.ruler());
+            let part = |(range, condition)| Part {
+                range: ruler.range(&page.text, &lines, range),
+                condition,
+            };
             Ok(address.ranges(&page, &path, offset).into_iter().map(part).collect())
         })
         .await?

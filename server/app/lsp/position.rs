@@ -1,5 +1,7 @@
 //! Converts between byte offsets and LSP positions, in the encoding that was negotiated.
 
+use std::collections::HashMap;
+
 use bstr::ByteSlice;
 use chart::sources::Lines;
 use tower_lsp_server::gen_lsp_types::{Position, PositionEncodingKind, Range};
@@ -53,15 +55,53 @@ impl Encoding {
             .map_or(line.end, |(start, ..)| line.start + start)
     }
 
-    pub fn range(self, lines: &Lines, range: std::ops::Range<usize>) -> Range {
-        Range::new(self.position(lines, range.start), self.position(lines, range.end))
+    pub fn ruler(self) -> Ruler {
+        Ruler { encoding: self, long_lines: HashMap::new() }
+    }
+}
+
+/// Gives the positions in one text. It marks a long line, so as not to count each column from its start.
+pub struct Ruler {
+    encoding: Encoding,
+    long_lines: HashMap<usize, Marks>,
+}
+
+/// Offsets in the text with their columns, from a line's start to its end.
+type Marks = Vec<(usize, u32)>;
+
+/// The characters between two marks.
+const STRIDE: usize = 256;
+
+impl Ruler {
+    pub fn range(&mut self, text: &[u8], lines: &Lines, range: std::ops::Range<usize>) -> Range {
+        let [start, end] = [range.start, range.end].map(|at| self.position(text, lines, at));
+        Range::new(start, end)
     }
 
-    pub fn position(self, lines: &Lines, offset: usize) -> Position {
-        let number = lines.number_of(offset);
-        let text = lines.text(number);
-        let before = &text[..(offset - lines.range(number).start).min(text.len())];
-        Position::new(number as u32, before.chars().map(|character| self.width(character)).sum())
+    fn position(&mut self, text: &[u8], lines: &Lines, offset: usize) -> Position {
+        let (number, encoding) = (lines.number_of(offset), self.encoding);
+        let measure = |marks: &[(usize, u32)]| {
+            let offset = offset.min(marks[marks.len() - 1].0);
+            let (start, column) = marks[marks.partition_point(|(at, _)| *at <= offset) - 1];
+            let rest: u32 = text[start..offset].chars().map(|it| encoding.width(it)).sum();
+            Position::new(number as u32, column + rest)
+        };
+        if let Some(marks) = self.long_lines.get(&number) {
+            return measure(marks);
+        }
+        let (line, mut marks, mut column) = (lines.range(number), Marks::new(), 0);
+        for (count, (at, _, character)) in text[line.clone()].char_indices().enumerate() {
+            if count % STRIDE == 0 {
+                marks.push((line.start + at, column));
+            }
+            column += encoding.width(character);
+        }
+        marks.push((line.end, column));
+        let position = measure(&marks);
+        if line.len() > STRIDE {
+            self.long_lines.insert(number, marks);
+        }
+        position
     }
 }
 
@@ -71,14 +111,30 @@ mod tests {
 
     #[test]
     fn columns_count_in_the_negotiated_unit() {
-        let lines = Lines::new("a\r\né😀x\n".into());
+        let text = "a\r\né😀x\n";
+        let lines = Lines::new(text.into());
         for (encoding, column) in [(Encoding::Utf8, 6), (Encoding::Utf16, 3), (Encoding::Utf32, 2)]
         {
-            assert_eq!(encoding.position(&lines, 9), Position::new(1, column));
+            assert_eq!(
+                encoding.ruler().position(text.as_bytes(), &lines, 9),
+                Position::new(1, column)
+            );
             assert_eq!(encoding.offset(&lines, Position::new(1, column)), 9);
         }
         let beyond = [(0, 99), (1, 2), (7, 0)]
             .map(|(line, column)| Encoding::Utf16.offset(&lines, Position::new(line, column)));
         assert_eq!(beyond, [1, 5, 11]);
+    }
+
+    #[test]
+    fn a_long_line_is_measured_from_its_marks() {
+        let line = "aé😀".repeat(STRIDE);
+        let text = format!("x\n{line}\r\n");
+        let (lines, mut ruler) = (Lines::new(text.as_str().into()), Encoding::Utf16.ruler());
+        let mut at = |offset: usize| ruler.position(text.as_bytes(), &lines, 2 + offset);
+        for (offset, _) in line.char_indices().rev() {
+            assert_eq!(at(offset), Position::new(1, line[..offset].encode_utf16().count() as u32));
+        }
+        assert_eq!([at(line.len()), at(line.len() + 1)], [Position::new(1, 4 * STRIDE as u32); 2]);
     }
 }

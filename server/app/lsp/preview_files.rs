@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -20,6 +21,8 @@ pub struct Mirror(Mutex<Inner>);
 #[derive(Default)]
 struct Inner {
     folder: Option<TempDir>,
+    /// Work that outlasts the session must leave nothing behind.
+    has_ended: bool,
     /// For each source file, the preview that has been opened for it.
     previews: BTreeMap<PathBuf, PreviewFile>,
 }
@@ -43,10 +46,8 @@ impl Mirror {
         preview: Preview,
     ) -> Result<PathBuf> {
         let (mut inner, page) = (self.inner(), Page::of_preview(preview));
-        let path = match inner.previews.get(source) {
-            Some(known) => known.path.clone(),
-            None => inner.place(source, page.name.as_ref())?,
-        };
+        let known = inner.previews.get(source).map(|known| known.path.clone());
+        let path = inner.place(source, known.as_deref().unwrap_or(page.name.as_ref()))?;
         // A plain file has no other place to say that it is stale.
         let failure =
             page.error.as_ref().map(|error| show::problem(sources, error)).unwrap_or_default();
@@ -81,7 +82,8 @@ impl Mirror {
     }
 
     pub fn unpack(&self, file: &File) -> Result<PathBuf> {
-        let path = self.inner().place(&(&file.path, &file.bytes), &file.path)?;
+        let mut inner = self.inner();
+        let path = inner.place(&(&file.path, &file.bytes), &file.path)?;
         if !path.exists() {
             write_file(&path, &file.bytes)?;
             let protect = |metadata: std::fs::Metadata| {
@@ -97,27 +99,46 @@ impl Mirror {
     }
 
     pub fn remove(&self) {
-        *self.inner() = Inner::default();
+        *self.inner() = Inner { has_ended: true, ..Inner::default() };
     }
 }
 
 impl Inner {
     /// A path with the last part of `name`, in a folder that is `key`'s alone.
     fn place(&mut self, key: &(impl Hash + ?Sized), name: &Path) -> Result<PathBuf> {
-        let folder = match self.folder.take() {
-            Some(folder) => folder,
-            None => private_folder()
-                .map_err(|error| format!("cannot make a temporary folder: {error}"))?,
-        };
+        let folder =
+            self.folder().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
         let mut hasher = DefaultHasher::new();
         key.hash(&mut hasher);
         let name = name.file_name().unwrap_or("preview".as_ref());
-        Ok(self.folder.insert(folder).path().join(format!("{:x}", hasher.finish())).join(name))
+        Ok(folder.join(format!("{:x}", hasher.finish())).join(name))
+    }
+
+    fn folder(&mut self) -> io::Result<&Path> {
+        if self.has_ended {
+            return Err(io::Error::other("the server is ending"));
+        }
+        let folder = self.folder.take().map_or_else(private_folder, Ok)?;
+        let folder = self.folder.insert(folder).path();
+        #[cfg(unix)]
+        keep_private(folder)?;
+        Ok(folder)
+    }
+}
+
+/// The system clears out old temporary folders. Ours keeps its name, since the editor has its files open.
+#[cfg(unix)]
+fn keep_private(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+    match folder.symlink_metadata() {
+        Ok(found) if found.is_dir() && found.mode() & 0o077 == 0 => Ok(()),
+        Ok(_) => Err(io::Error::other(format!("others can read {}", folder.display()))),
+        Err(_) => std::fs::DirBuilder::new().mode(0o700).create(folder),
     }
 }
 
 /// Previews hold secrets, so no other user may look in.
-fn private_folder() -> std::io::Result<TempDir> {
+fn private_folder() -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

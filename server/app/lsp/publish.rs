@@ -11,6 +11,8 @@ use tower_lsp_server::gen_lsp_types::{
 };
 
 use super::capabilities::OfClient;
+use super::documents::Document;
+use super::fixes::Offer;
 use super::server::Server;
 use super::state::View;
 use super::to_lsp;
@@ -20,8 +22,37 @@ const DELAY: Duration = Duration::from_millis(30);
 /// How long syntax errors wait for the other diagnostics.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// For each URI, the document's version if it is open, and its diagnostics.
-type Published = BTreeMap<String, (Option<i32>, Vec<Diagnostic>)>;
+/// By URI.
+pub type Published = BTreeMap<String, Report>;
+
+#[derive(Clone, Default)]
+pub struct Report {
+    /// Of the document, if it is open.
+    version: Option<i32>,
+    diagnostics: Vec<Diagnostic>,
+    pub offers: Vec<Arc<Offer>>,
+}
+
+impl Report {
+    fn of_open(document: &Document) -> (String, Report) {
+        (document.uri.0.clone(), Report { version: Some(document.version), ..Report::default() })
+    }
+
+    fn shown(&self) -> (Option<i32>, &[Diagnostic]) {
+        (self.version, &self.diagnostics)
+    }
+}
+
+fn add(view: &View, reports: &mut Published, found: Vec<analysis::Diagnostic>) {
+    for mut found in found {
+        let fix = found.fix.take();
+        let Some((uri, diagnostic)) = to_lsp::diagnostic(view, found) else { continue };
+        let report = reports.entry(uri.0).or_default();
+        let offer = fix.map(|fix| Offer::new(&view.snapshot.sources, diagnostic.clone(), fix));
+        report.offers.extend(offer.map(Arc::new));
+        report.diagnostics.push(diagnostic);
+    }
+}
 
 /// Tells a client that its pages may be out of date, and what is selected now.
 enum Changed {}
@@ -34,7 +65,6 @@ impl Notification for Changed {
 }
 
 pub async fn keep_current(server: Server) {
-    let mut published = Published::new();
     let mut indexed = Vec::new();
     // In the global pool, a request's work would queue behind every environment's.
     let pool = Arc::new(rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build());
@@ -68,11 +98,10 @@ pub async fn keep_current(server: Server) {
         let outcome = match tokio::time::timeout(PATIENCE, &mut work).await {
             Ok(outcome) => outcome.ok().flatten(),
             Err(_) => {
-                let known = published.clone();
                 if let Ok(early) =
-                    tokio::task::spawn_blocking(move || with_syntax_errors(&view, known)).await
+                    tokio::task::spawn_blocking(move || with_syntax_errors(&view)).await
                 {
-                    publish(&server, &mut published, early).await;
+                    publish(&server, early).await;
                 }
                 // A pass that a newer edit has cancelled must not hold up that edit's.
                 loop {
@@ -85,40 +114,39 @@ pub async fn keep_current(server: Server) {
             }
         };
         if let Some(current) = outcome {
-            publish(&server, &mut published, current).await;
+            publish(&server, current).await;
             ask_to_refresh(&server, &client);
         }
     }
 }
 
 /// Sends what differs from before.
-async fn publish(server: &Server, published: &mut Published, current: Published) {
-    let cleared = published
+async fn publish(server: &Server, current: Published) {
+    let current = Arc::new(current);
+    let before = std::mem::replace(&mut server.state().view.published, current.clone());
+    let cleared = before
         .keys()
         .filter(|uri| !current.contains_key(*uri))
-        .map(|uri| (uri.clone(), (None, Vec::new())));
-    let changed = current.iter().filter(|(uri, entry)| published.get(*uri) != Some(entry));
-    for (uri, (version, diagnostics)) in
-        cleared.chain(changed.map(|(uri, entry)| (uri.clone(), entry.clone()))).collect::<Vec<_>>()
-    {
-        server.client.publish_diagnostics(Uri(uri), diagnostics, version).await;
+        .map(|uri| (uri.clone(), Report::default()));
+    let changed = current
+        .iter()
+        .filter(|(uri, report)| before.get(*uri).map(Report::shown) != Some(report.shown()))
+        .map(|(uri, report)| (uri.clone(), report.clone()));
+    for (uri, report) in cleared.chain(changed).collect::<Vec<_>>() {
+        server.client.publish_diagnostics(Uri(uri), report.diagnostics, report.version).await;
     }
-    *published = current;
 }
 
 /// An open file that does not parse shows just that, until the rest is known.
-fn with_syntax_errors(view: &View, mut known: Published) -> Published {
+fn with_syntax_errors(view: &View) -> Published {
+    let mut known = Published::clone(&view.published);
     for (path, document) in view.documents.iter() {
-        let found = analysis::without_rendering(&view.snapshot, path).into_iter();
-        let placed = found.filter_map(|found| to_lsp::diagnostic(view, found));
-        let own: Vec<_> = placed
-            .filter(|(uri, _)| *uri == document.uri)
-            .map(|(_, diagnostic)| diagnostic)
-            .collect();
-        let is_new =
-            |error| known.get(&document.uri.0).is_none_or(|(_, shown)| !shown.contains(error));
-        if own.iter().any(is_new) {
-            known.insert(document.uri.0.clone(), (Some(document.version), own));
+        let mut alone = Published::from([Report::of_open(document)]);
+        add(view, &mut alone, analysis::without_rendering(&view.snapshot, path));
+        let (uri, own) = (&document.uri.0, alone.remove(&document.uri.0).unwrap_or_default());
+        let is_new = |error| known.get(uri).is_none_or(|shown| !shown.diagnostics.contains(error));
+        if own.diagnostics.iter().any(is_new) {
+            known.insert(uri.clone(), own);
         }
     }
     known
@@ -164,16 +192,7 @@ fn refresh(view: &View, last_good: &LastGood) -> Option<Published> {
         }
     }
     let open: Vec<_> = view.documents.keys().cloned().collect();
-    let mut current: Published = view
-        .documents
-        .values()
-        .map(|document| (document.uri.0.clone(), (Some(document.version), Vec::new())))
-        .collect();
-    for (uri, diagnostic) in analysis::diagnostics(snapshot, last_good, &open)
-        .into_iter()
-        .filter_map(|found| to_lsp::diagnostic(view, found))
-    {
-        current.entry(uri.0).or_default().1.push(diagnostic);
-    }
+    let mut current: Published = view.documents.values().map(Report::of_open).collect();
+    add(view, &mut current, analysis::diagnostics(snapshot, last_good, &open));
     (!snapshot.is_cancelled()).then_some(current)
 }

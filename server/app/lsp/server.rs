@@ -41,8 +41,11 @@ impl Server {
             encoding: Encoding::default(),
             client: Arc::default(),
             mirror: Arc::default(),
+            published: Arc::default(),
+            rulers: Default::default(),
         };
-        let state = State { view, superseded: Arc::default(), is_shut_down: false };
+        let state =
+            State { view, superseded: Arc::default(), is_shut_down: false, pulled: Json::Null };
         Server {
             client,
             last_good: Arc::default(),
@@ -118,8 +121,31 @@ impl Server {
                     .await
                     .iter()
                     .flatten()
-                    .for_each(|section| server.configure(section))
+                    .for_each(|section| server.take_pulled(section))
             });
+        }
+    }
+
+    /// A client reports a change to any of its settings, and that must not undo a choice by command.
+    fn take_pulled(&self, section: &Json) {
+        let before = std::mem::replace(&mut self.state().pulled, section.clone());
+        let mut changed = section.as_object().cloned().unwrap_or_default();
+        changed.retain(|key, value| before.get(key) != Some(value));
+        if !changed.is_empty() {
+            self.configure(&changed.into());
+        }
+    }
+
+    /// A client that can be asked for its settings need not report their changes without this.
+    fn subscribe_to_settings(&self) {
+        let registration = Registration {
+            id: SECTION.into(),
+            method: "workspace/didChangeConfiguration".into(),
+            register_options: None,
+        };
+        let client = self.client.clone();
+        if self.state().view.client.has("/workspace/didChangeConfiguration/dynamicRegistration") {
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
         }
     }
 }
@@ -167,6 +193,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        self.subscribe_to_settings();
         self.pull_settings();
         tokio::spawn(super::publish::keep_current(self.clone()));
     }

@@ -1,7 +1,7 @@
 //! Builds what the client gets.
 
 use analysis::rules::Severity;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chart::File;
 use chart::sources::Storage;
@@ -10,9 +10,10 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use values::Span;
 
 use super::state::View;
+use super::windows_uri;
 
 /// Tells our diagnostics from those of other servers.
-pub const SOURCE: &str = "helm-layers";
+const SOURCE: &str = "helm-layers";
 
 /// For a sound request that cannot be met. An internal error would mean a bug.
 pub fn refusal(message: String) -> Error {
@@ -21,7 +22,25 @@ pub fn refusal(message: String) -> Error {
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {
-    Some(Uri(url::Url::from_file_path(path).ok()?.into()))
+    let path: PathBuf = path.components().collect();
+    let uri = match cfg!(windows) {
+        true => windows_uri::of_path(path.to_str()?),
+        false => path
+            .is_absolute()
+            .then(|| format!("file://{}", escaped(path.as_os_str().as_encoded_bytes()))),
+    };
+    uri.map(Uri)
+}
+
+/// As RFC 3986 wants a path. The `url` crate follows browsers and leaves `[`, `]` and `|`, which
+/// clients with a strict parser refuse.
+pub fn escaped(path: &[u8]) -> String {
+    let spell =
+        |byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~!$&'()*+,;=:@".contains(byte) {
+            true => char::from(*byte).to_string(),
+            false => percent_encoding::percent_encode_byte(*byte).into(),
+        };
+    path.iter().map(spell).collect()
 }
 
 /// An open file keeps the URI that the client gave it. A packed one is unpacked to a read-only copy.
@@ -40,11 +59,10 @@ pub fn file_uri(view: &View, file: &File) -> Option<Uri> {
 
 pub fn range(view: &View, span: Span) -> Option<Range> {
     let file = view.snapshot.sources.file(span.file)?;
-    let [start, end] = [span.start, span.end]
-        .map(|offset| view.encoding.position(file.lines(), offset as usize))
-        .map(|Position { line, character }| {
-            Position::new(line, character + view.mark_width(&file.path, line))
-        });
+    let Range { start, end } = view.range_in(&file, span.start as usize..span.end as usize);
+    let [start, end] = [start, end].map(|Position { line, character }| {
+        Position::new(line, character + view.mark_width(&file.path, line))
+    });
     Some(Range::new(start, end))
 }
 
@@ -83,13 +101,22 @@ pub fn diagnostic(view: &View, found: analysis::Diagnostic) -> Option<(Uri, lsp:
         .span
         .filter(|cause| *cause != found.span)
         .map(|cause| format!("in {}", analysis::show::place(&view.snapshot.sources, cause)));
+    let takes_related = view.client.has("/textDocument/publishDiagnostics/relatedInformation");
+    let (linked, spelled) = match takes_related {
+        true => (&problem.related[..], &[][..]),
+        false => (&[][..], &problem.related[..]),
+    };
+    let spell = |(span, message): &(Span, String)| {
+        format!("{}: {message}", analysis::show::place(&view.snapshot.sources, *span))
+    };
     let lines: Vec<String> = [found.headline()]
         .into_iter()
         .chain(cause)
+        .chain(spelled.iter().map(spell))
         .chain(problem.notes.clone())
         .chain(problem.help.clone())
         .collect();
-    let related: Vec<_> = problem.related.iter().cloned().filter_map(related).collect();
+    let related: Vec<_> = linked.iter().cloned().filter_map(related).collect();
     let diagnostic = lsp::Diagnostic {
         range,
         severity: Some(match found.severity {
@@ -104,10 +131,7 @@ pub fn diagnostic(view: &View, found: analysis::Diagnostic) -> Option<(Uri, lsp:
         code: Some(lsp::Code::String(found.rule.name.into())),
         code_description: None,
         tags: None,
-        // The client hands this back when it asks for code actions.
-        data: found.fix.and_then(|fix| {
-            Some(serde_json::json!({"title": fix.title, "edit": super::editing::workspace_edit(view, fix.edits)?}))
-        }),
+        data: None,
     };
     Some((uri, diagnostic))
 }

@@ -3,15 +3,18 @@
 //! The transport of `tower-lsp-server` ends at the first malformed message or panic, leaves `$/`
 //! requests unanswered, and waits for ever for a client that left a question open.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 
+use futures_util::future::{Either, select};
 use futures_util::{FutureExt, SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response, Result};
 use tower_lsp_server::{ClientSocket, LspService};
 use tower_service::Service;
@@ -21,6 +24,7 @@ use super::{framing, from_lsp, lifetime};
 
 /// Requests in flight. Some wait for a person, such as one that offers a choice.
 const CONCURRENCY: usize = 64;
+const CANCEL: &str = "$/cancelRequest";
 
 enum Incoming {
     Call(Request),
@@ -34,13 +38,16 @@ type Queued = std::result::Result<Request, Response>;
 /// Returns after `exit` or the end of the input, when all answers are written.
 pub async fn serve(mut service: LspService<Server>, socket: ClientSocket) {
     let server = service.inner().clone();
-    let (mut input, mut answered) = read_input(server.clone());
+    let (input, mut answered) = read_input(server.clone());
     let (output, written) = write_output(server.clone());
     let (mut calls, mut answers) = socket.split();
-    let to_client = output.clone();
+    let (to_client, sender) = (output.clone(), server.clone());
     let forwarding = tokio::spawn(async move {
         while let Some(call) = calls.next().await {
-            _ = to_client.send(encode(&call)).await;
+            // Work that was under way at the shutdown has nothing more to tell.
+            if call.id().is_some() || !sender.state().is_shut_down {
+                _ = to_client.send(encode(&call)).await;
+            }
         }
     });
     tokio::spawn(async move {
@@ -49,8 +56,9 @@ pub async fn serve(mut service: LspService<Server>, socket: ClientSocket) {
         }
     });
 
-    let places = Arc::new(Semaphore::new(CONCURRENCY));
-    while let Some(message) = input.recv().await {
+    let mut queue =
+        Queue { input, waiting: VecDeque::new(), places: Arc::new(Semaphore::new(CONCURRENCY)) };
+    while let Some((message, place)) = queue.next(&mut service).await {
         match message {
             Err(refusal) => _ = output.send(encode(&refusal)).await,
             Ok(call) if call.method() == "exit" => {
@@ -60,11 +68,6 @@ pub async fn serve(mut service: LspService<Server>, socket: ClientSocket) {
                 break;
             }
             Ok(call) => {
-                // A notification takes no place, so that a cancellation can free one.
-                let place = match call.id() {
-                    Some(_) => places.clone().acquire_owned().await.ok(),
-                    None => None,
-                };
                 let (response, output) = (respond(&mut service, call), output.clone());
                 let mut work = Box::pin(async move {
                     if let Some(response) = response.await {
@@ -82,6 +85,50 @@ pub async fn serve(mut service: LspService<Server>, socket: ClientSocket) {
     forwarding.abort();
     drop(output);
     _ = written.await;
+}
+
+/// Hands out the messages in order, each request when it has a place among those in flight.
+struct Queue {
+    input: UnboundedReceiver<Queued>,
+    waiting: VecDeque<Queued>,
+    places: Arc<Semaphore>,
+}
+
+impl Queue {
+    async fn next(
+        &mut self,
+        service: &mut LspService<Server>,
+    ) -> Option<(Queued, Option<OwnedSemaphorePermit>)> {
+        if self.waiting.is_empty() {
+            self.waiting.push_back(self.input.recv().await?);
+        }
+        while self.waiting[0].as_ref().is_ok_and(|call| call.id().is_some()) {
+            let place = pin!(self.places.clone().acquire_owned());
+            let event = match select(place, pin!(self.input.recv())).await {
+                Either::Left((place, _)) => Either::Left(place),
+                Either::Right((None, place)) => Either::Left(place.await),
+                Either::Right((Some(message), _)) => Either::Right(message),
+            };
+            match event {
+                Either::Left(place) => return Some((self.waiting.pop_front()?, place.ok())),
+                // It goes past the others, since it may be all that can free a place.
+                Either::Right(Ok(call)) if call.method() == CANCEL && call.id().is_none() => {
+                    self.cancel_waiting(&call);
+                    respond(service, call).await;
+                }
+                Either::Right(message) => self.waiting.push_back(message),
+            }
+        }
+        Some((self.waiting.pop_front()?, None))
+    }
+
+    fn cancel_waiting(&mut self, cancellation: &Request) -> Option<()> {
+        let id = Id::deserialize(cancellation.params()?.get("id")?).ok()?;
+        let is_meant = |it: &Queued| it.as_ref().is_ok_and(|call| call.id() == Some(&id));
+        self.waiting.remove(self.waiting.iter().rposition(is_meant)?);
+        self.waiting.push_front(Err(Response::from_error(id, Error::request_cancelled())));
+        Some(())
+    }
 }
 
 /// Every request gets a response, whatever becomes of its handler.
@@ -115,6 +162,13 @@ fn classify(message: Result<Json>) -> Incoming {
         ),
         (Some(_), id) => {
             from_lsp::clamp_positions(&mut message);
+            // Clients spell "no parameters" in several ways, and the library takes one for each
+            // method. It would refuse a `shutdown` and still stop serving.
+            match message["method"].as_str() {
+                Some("shutdown") => message["params"] = Json::Null,
+                Some("initialized") => message["params"] = Json::Object(Default::default()),
+                _ => {}
+            }
             serde_json::from_value(message).map_or_else(
                 |_| Incoming::Malformed(id.unwrap_or_default(), Error::invalid_request()),
                 Incoming::Call,

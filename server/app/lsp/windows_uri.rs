@@ -1,7 +1,9 @@
-//! Reads a `file:` URI as a Windows path. It is compiled everywhere, so that it is tested everywhere.
+//! Converts between `file:` URIs and Windows paths. It is compiled everywhere, so that it is tested everywhere.
 
 use percent_encoding::percent_decode_str;
 use url::Url;
+
+use super::to_lsp::escaped;
 
 /// Every spelling of a drive or a server gives the same path.
 pub fn path(uri: &str) -> Option<String> {
@@ -16,6 +18,22 @@ pub fn path(uri: &str) -> Option<String> {
         (Some(server), [_, ..]) => Some(format!(r"\\{server}\{path}")),
         _ => None,
     }
+}
+
+/// Takes the verbatim paths that `canonicalize` gives, too.
+pub fn of_path(path: &str) -> Option<String> {
+    let path = path.replace('\\', "/");
+    let plain = match path.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or(rest.into(), |share| format!("//{share}")),
+        None => path,
+    };
+    let start = match plain.as_bytes() {
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => "file:///",
+        // Not a device, as in `\\.\pipe`.
+        [b'/', b'/', first, ..] if !b"./".contains(first) => "file:",
+        _ => return None,
+    };
+    Some(start.to_owned() + &escaped(plain.as_bytes()))
 }
 
 /// Some clients put a server's name in the path, as in `file:////server/share`.
@@ -56,6 +74,33 @@ mod tests {
             ["file://nas/Ops/a", "file://NAS/Ops/a", "file:////nas/Ops/a", "file://///nas/Ops/a"];
         check(&spellings, Some(r"\\nas\Ops\a"));
         check(&["file://wsl%24/Debian/a", "file://wsl$/Debian/a"], Some(r"\\wsl$\Debian\a"));
+    }
+
+    #[test]
+    fn a_path_becomes_a_uri_that_leads_back_to_it() {
+        for (path, verbatim, uri) in [
+            (r"C:\", r"\\?\C:\", "file:///C:/"),
+            (
+                r"C:\My Charts\é图.yaml",
+                r"\\?\C:\My Charts\é图.yaml",
+                "file:///C:/My%20Charts/%C3%A9%E5%9B%BE.yaml",
+            ),
+            (r"D:\50%20 #1\[a]", r"\\?\D:\50%20 #1\[a]", "file:///D:/50%2520%20%231/%5Ba%5D"),
+            (r"\\nas\Our Ops\é", r"\\?\UNC\nas\Our Ops\é", "file://nas/Our%20Ops/%C3%A9"),
+            (r"\\wsl$\Debian\a", r"\\?\UNC\wsl$\Debian\a", "file://wsl$/Debian/a"),
+        ] {
+            for spelling in [path, verbatim, &path.replace('\\', "/")] {
+                assert_eq!(super::of_path(spelling).as_deref(), Some(uri), "{spelling}");
+            }
+            check(&[uri], Some(path));
+        }
+    }
+
+    #[test]
+    fn a_relative_path_or_a_device_has_no_uri() {
+        for path in ["", r"charts\a", r"\charts", "C:a", r"\\.\pipe\a", r"\\?\Volume{1}\a"] {
+            assert_eq!(super::of_path(path), None, "{path}");
+        }
     }
 
     #[test]
