@@ -126,3 +126,13 @@ fn previews_stay_private_after_the_system_clears_its_temporary_folder() {
     editor.quit();
     assert!(!folder.exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_the_server_s_own_input_takes_no_message_away() {
+    let mut editor = editor(&format!("-- helm-layers.yaml -> /dev/stdin\n-- {TEMPLATE}\na: 1"));
+    let uri = editor.open(TEMPLATE);
+    for _ in 0..5 {
+        assert_eq!(editor.client.preview(&uri)["outputs"][0]["text"], "a: 1\n");
+    }
+}

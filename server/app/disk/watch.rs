@@ -18,7 +18,10 @@ use super::RealDisk;
 /// How often folders are looked at again when the system has no watches left for them.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
-pub struct WatchedDisk(Mutex<Watches>);
+pub struct WatchedDisk {
+    watches: Mutex<Watches>,
+    reads_pipes: bool,
+}
 
 struct Watches {
     watcher: Option<RecommendedWatcher>,
@@ -44,6 +47,15 @@ pub struct Changes {
 
 impl WatchedDisk {
     pub fn new() -> (Arc<WatchedDisk>, Changes) {
+        WatchedDisk::start(true)
+    }
+
+    /// For the server, whose own messages a link to `/dev/stdin` would take away.
+    pub fn without_pipes() -> (Arc<WatchedDisk>, Changes) {
+        WatchedDisk::start(false)
+    }
+
+    fn start(reads_pipes: bool) -> (Arc<WatchedDisk>, Changes) {
         let (sender, events) = mpsc::channel();
         let watcher = RecommendedWatcher::new(
             sender.clone(),
@@ -58,12 +70,12 @@ impl WatchedDisk {
             listed: HashSet::new(),
             _events: sender,
         };
-        let disk = Arc::new(WatchedDisk(Mutex::new(watches)));
+        let disk = Arc::new(WatchedDisk { watches: Mutex::new(watches), reads_pipes });
         (disk.clone(), Changes { disk, events, next_poll: Instant::now() + POLL_INTERVAL })
     }
 
     fn watches(&self) -> MutexGuard<'_, Watches> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.watches.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Watches `folder`, or the nearest one above it that exists, where it would appear.
@@ -162,6 +174,9 @@ impl WatchedDisk {
 impl Disk for WatchedDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.note(path);
+        if !self.reads_pipes && path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
         RealDisk.read(path)
     }
 

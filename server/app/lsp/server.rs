@@ -159,7 +159,7 @@ impl LanguageServer for Server {
             .and_then(|general| general.position_encodings.as_deref());
         let encoding = Encoding::negotiate(offered.unwrap_or_default());
         let folders = from_lsp::folders(&params);
-        let (disk, changes) = WatchedDisk::new();
+        let (disk, changes) = WatchedDisk::without_pipes();
         self.update(|state| {
             let base = folders
                 .first()
