@@ -46,14 +46,11 @@ impl From<Problem> for Failure {
 pub fn run() -> ExitCode {
     completions::answer();
     // Windows gives the main thread only 1 MiB of stack.
-    match std::thread::Builder::new().stack_size(crate::STACK_SIZE).spawn(|| execute(parse())) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => execute(parse()),
-    }
+    stacker::grow(crate::STACK_SIZE, || execute(parse()))
 }
 
 fn parse() -> Command {
-    let grammar = plugin::restore_flags(Cli::command()).bin_name(plugin::program_name());
+    let grammar = plugin::restore_flags(Cli::command().bin_name(plugin::program_name()));
     Cli::from_arg_matches(&grammar.get_matches()).unwrap_or_else(|error| error.exit()).command
 }
 
@@ -65,8 +62,11 @@ fn execute(command: Command) -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE);
+    // The server's own thread is busy with messages. A command's saves starting and waking another.
+    let is_server = matches!(command, Command::Serve { .. });
     // Without threads of its own, the pool would still run everything on this one.
-    _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
+    _ = if is_server { pool } else { pool.use_current_thread() }.build_global();
     let sources = Sources::new(Arc::new(RealDisk), current);
     let outcome = match command {
         Command::Serve { .. } => return crate::lsp::serve(sources.absolute("")),

@@ -4,37 +4,66 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use chart::render::Rendered;
+use chart::render::{Rendered, retrace};
 use chart::sources::Lines;
-use chart::{Resolved, Sources, Target};
+use chart::{Options, Resolved, Sources, Target};
+use rayon::prelude::*;
 use template::source_map::{Blame, Effect, SourceMap};
-use values::{Result, Span, Step, ValuePath};
+use values::{Cause, Result, Span, Step, ValuePath};
 
 use crate::Snapshot;
 use crate::preview::target_for;
 use crate::symbol::{Symbol, symbol_at};
 use crate::usage::role;
 
-/// A traced render. The map of each output is worked out when it is first asked for.
+/// A render with its source maps, each of which is worked out when it is first asked for.
 pub struct Traced {
-    pub rendered: Rendered,
+    pub rendered: Arc<Rendered>,
+    /// What it takes to trace an output, if the render itself had no trace.
+    untraced: Option<(Arc<Resolved>, Options)>,
+    causes: Vec<OnceLock<Option<Cause>>>,
     maps: Vec<OnceLock<SourceMap>>,
 }
 
 impl Traced {
+    /// Of a render that had a trace.
     pub fn new(rendered: Rendered) -> Traced {
-        Traced { maps: rendered.outputs.iter().map(|_| OnceLock::new()).collect(), rendered }
+        Traced::of(Arc::new(rendered), None)
     }
 
-    pub fn map(&self, sources: &Sources, output: usize) -> &SourceMap {
-        self.maps[output].get_or_init(|| self.rendered.outputs[output].source_map(sources))
+    fn of(rendered: Arc<Rendered>, untraced: Option<(Arc<Resolved>, Options)>) -> Traced {
+        let causes = rendered.outputs.iter().map(|_| OnceLock::new()).collect();
+        let maps = rendered.outputs.iter().map(|_| OnceLock::new()).collect();
+        Traced { rendered, untraced, causes, maps }
+    }
+
+    pub fn map(&self, sources: &Sources, position: usize) -> &SourceMap {
+        self.maps[position].get_or_init(|| {
+            let output = &self.rendered.outputs[position];
+            let Some((resolved, options)) = &self.untraced else { return output.source_map(sources) };
+            if self.causes[position].get().is_none() {
+                for (at, cause) in retrace(sources, resolved, options, &self.rendered, position) {
+                    self.causes[at].get_or_init(|| cause);
+                }
+            }
+            let cause = self.causes[position].get().and_then(Option::as_ref);
+            SourceMap::new(cause, output.text.len(), &sources.texts())
+        })
     }
 }
 
 pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
     snapshot.per_target(target, "", |snapshot, resolved, observer| {
-        observer.trace = Some(snapshot.sources.trace(None));
-        Traced::new(snapshot.run(resolved, observer))
+        match (snapshot.resolve(target), snapshot.render(target)) {
+            // Only a trace tells from which values an error's words were made.
+            (Ok(resolved), Ok(rendered)) if rendered.errors.is_empty() => {
+                Traced::of(rendered, Some((resolved, snapshot.options(target))))
+            }
+            _ => {
+                observer.trace = Some(snapshot.sources.trace(None));
+                Traced::new(snapshot.run(resolved, observer))
+            }
+        }
     })
 }
 
@@ -93,7 +122,7 @@ pub fn blame(
     })?;
     let (text, map) = (&outputs[position].text, traced.map(&snapshot.sources, position));
 
-    let lines = Lines::new(text.as_slice().into());
+    let lines = Lines::new(text.clone());
     let offset = offset(&lines);
     let line = lines.range(lines.number_of(offset));
     let Blame { writer, via, values, conditions } = map.blame(text, line.clone())?;
@@ -173,8 +202,10 @@ pub(crate) fn output_ranges_in(
     let line = file.lines().range(file.lines().number_of(offset));
     let mut ranges = Vec::new();
     let copies = Vec::from_iter(keys.iter().map(|key| with_copies(&resolved, key)));
-    for output in 0..traced.rendered.outputs.len() {
-        let map = traced.map(sources, output);
+    let outputs = (0..traced.rendered.outputs.len()).into_par_iter();
+    let concerned = outputs.filter(|output| traced.rendered.may_use(*output, file.id));
+    let maps: Vec<_> = concerned.map(|output| (output, traced.map(sources, output))).collect();
+    for (output, map) in maps {
         let mut add = |found: Vec<Range<usize>>, is_condition| {
             ranges.extend(found.into_iter().map(|range| OutputRange {
                 output,

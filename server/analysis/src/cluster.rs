@@ -67,6 +67,11 @@ pub fn schemas(snapshot: &Snapshot, target: &Target, api_versions: &[&str]) -> S
     schemas
 }
 
+/// Reads the built-in schemas ahead of their first use.
+pub fn prepare_schemas() {
+    Schemas::built_in();
+}
+
 /// The files that the configuration lists as `crds`.
 pub fn configured_files(sources: &Sources, target: &Target) -> Vec<Result<Arc<File>>> {
     let paths = target.environment.crds.iter().flat_map(|path| files_under(sources, path));
@@ -90,7 +95,7 @@ pub fn crd_files(sources: &Sources, resolved: &Resolved) -> Vec<Arc<File>> {
 
 /// The documents of a file, or why one is no manifest.
 pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Result<Node>>> {
-    sources.memo(&format!("{:?} {:?}", file.path, file.id), |sources| {
+    sources.memo_in_turn(&format!("{:?} {:?}", file.path, file.id), |sources| {
         // The result lasts as long as the file, or the archive that holds it, stays the same.
         _ = file.path.ancestors().find(|path| sources.is_file(path)).map(|path| sources.read(path));
         let as_manifest = |node: Node| match node.is_map() {
@@ -107,7 +112,7 @@ pub fn stored(sources: &Sources, file: &Arc<File>) -> Arc<Vec<Result<Node>>> {
 
 /// The files that hold CRDs, in any chart's `crds/` or outside the charts.
 fn in_workspace(sources: &Sources, root: &Path) -> Arc<Vec<Arc<File>>> {
-    sources.memo(&format!("CRDs in {root:?}"), |sources| {
+    sources.memo_in_turn(&format!("CRDs in {root:?}"), |sources| {
         let found = scan(sources, root);
         let in_charts =
             found.charts.iter().flat_map(|chart| files_under(sources, &chart.join("crds")));

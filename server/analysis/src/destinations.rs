@@ -6,12 +6,10 @@ use bstr::ByteSlice;
 use chart::sources::Lines;
 use chart::{Resolved, Sources};
 use template::source_map::Effect;
-use values::formats::yaml;
-use values::{FileId, ValuePath};
+use values::ValuePath;
 
 use crate::blame::{Traced, with_copies};
 use crate::keys::KeyIndex;
-use crate::symbol::LENIENT;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Destination {
@@ -78,14 +76,13 @@ impl<'a> Destinations<'a> {
     fn at(&self, output: usize, offset: usize, is_condition: bool) -> Destination {
         let rendered = &self.traced.rendered;
         let text = &rendered.outputs[output].text;
-        let lines = self.lines[output].get_or_init(|| Lines::new(text.as_slice().into()));
+        let lines = self.lines[output].get_or_init(|| Lines::new(text.clone()));
         let holder = rendered.documents.iter().zip(&self.documents).find(|(document, _)| {
             document.output == output
                 && (document.range.start..=document.range.end).contains(&offset)
         });
         let field = holder.and_then(|(document, parsed)| {
-            let read = || yaml::read(FileId::NONE, &text[document.range.clone()], LENIENT).ok();
-            let keys = parsed.get_or_init(|| read().as_ref().map(KeyIndex::of)).as_ref()?;
+            let keys = parsed.get_or_init(|| document.node(rendered).map(KeyIndex::of)).as_ref()?;
             // A dash is no key, but what follows it is.
             let skipped = if text[offset..].starts_with(b"- ") { 2 } else { 0 };
             keys.at(offset + skipped - document.range.start).cloned()

@@ -159,12 +159,12 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
     let sources = family.sources;
     let checks: Vec<_> = AREAS.iter().flat_map(|(_, checks)| *checks).collect();
     let is_on = |rule: &&Rule| family.workspace.config.severity_of(rule.name) != Some(None);
-    // Checks that run side by side would each render the same target.
-    family
-        .members
-        .par_iter()
-        .filter(|member| member.is_checked)
-        .for_each(|member| _ = family.rendered(member));
+    // Checks that run side by side would each render and follow the same target.
+    let members = || family.members.par_iter();
+    rayon::join(
+        || members().filter(|it| it.is_checked).for_each(|member| _ = family.rendered(member)),
+        || members().for_each(|member| _ = family.flow(member)),
+    );
     let mut findings: Vec<Finding> = checks
         .par_iter()
         .filter(|check| check.rules.iter().any(is_on) && !family.snapshot.is_cancelled())

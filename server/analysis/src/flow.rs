@@ -5,32 +5,37 @@ mod functions;
 mod loose_texts;
 mod printed;
 mod program;
+mod reuse;
 mod shape;
 mod walk;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use chart::render::Observer;
 use chart::{Resolved, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
 use template::Template;
 use values::{Result, Span, Step, Text, ValuePath};
 
 pub use loose_texts::loose_texts;
 pub use program::{Program, string_template};
-pub use shape::{Shape, Shapes};
+pub use shape::{Key, Shape, Shapes};
 
 use crate::Snapshot;
 
 #[derive(Default)]
 pub struct Flow {
     /// The keys that each dot, variable, field and quoted key may stand for.
-    pub reads: BTreeMap<Span, Vec<ValuePath>>,
+    pub reads: FxHashMap<Span, Vec<Key>>,
     /// What the reads may be that stand for no key.
-    pub others: HashMap<Span, Shapes>,
+    pub others: FxHashMap<Span, Shapes>,
     /// The names of the defines that any branch calls.
-    pub called: HashSet<Span>,
+    pub called: FxHashSet<Span>,
     /// The reads that spell the last step of their keys, as a dot or a variable does not.
-    pub spellings: Vec<Span>,
+    pub spellings: FxHashSet<Span>,
+    /// The same, in an order that is the same at every start.
+    spellings_in_order: Vec<Span>,
     pub escapes: Vec<Escape>,
     /// The template names at each call, without their quotes.
     pub calls: BTreeMap<Span, Text>,
@@ -41,25 +46,26 @@ pub struct Flow {
     /// Reads whose holder may be anything, each with the name that it spells.
     pub unsure: BTreeMap<Span, Step>,
     /// Reads that may find their name in a dict that a template built.
-    pub from_dicts: HashSet<Span>,
+    pub from_dicts: FxHashSet<Span>,
     /// Maps that `index` and its like read with a key that could be any.
     pub computed_reads: Vec<(Span, ValuePath)>,
     /// The keys that decide a branch or a default by being empty or not.
-    pub tested: HashSet<ValuePath>,
+    pub tested: FxHashSet<Key>,
     /// The keys whose type a function minds, as `gt` and `kindIs` do.
-    pub typed: HashSet<ValuePath>,
+    pub typed: FxHashSet<Key>,
     /// Calls of `tpl` whose text could not be followed.
     pub unfollowed_texts: Vec<Span>,
     /// Strings in templates that hold an action of their own.
     quoted_actions: BTreeSet<Span>,
     /// What the read at the probe's offset is read from.
     pub probed: Shapes,
+    inputs: reuse::Inputs,
 }
 
 /// A use of a map that depends on the names of its keys.
 pub struct Escape {
     pub span: Span,
-    pub key: ValuePath,
+    pub key: Key,
     /// All that lies below is used, as by `toYaml`; otherwise only the names of its own keys are.
     pub is_deep: bool,
     /// If it is read by names that are known, though not written at the read: those.
@@ -73,9 +79,21 @@ pub struct Probe {
 }
 
 pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
-    snapshot.per_target(target, "", |snapshot, resolved, _| follow(snapshot, resolved, None))
+    let of_target = |snapshot: &Snapshot, resolved: &Resolved, _: &mut Observer| {
+        let sources = &snapshot.sources;
+        let program = Program::new(sources, resolved, None);
+        reuse::earlier(sources, resolved, &program).unwrap_or_else(|| {
+            let flow = Arc::new(walk::all(snapshot, resolved, &program, None));
+            if !snapshot.is_cancelled() {
+                reuse::leave(sources, resolved, program, flow.clone());
+            }
+            flow
+        })
+    };
+    snapshot.per_target(target, "", of_target).map(|flow| Arc::clone(&*flow))
 }
 
+/// For a probe outside any define, only its own file is followed.
 pub fn follow(snapshot: &Snapshot, resolved: &Resolved, probe: Option<&Probe>) -> Flow {
     walk::all(snapshot, resolved, &Program::new(&snapshot.sources, resolved, probe), probe)
 }
@@ -89,6 +107,7 @@ pub fn fits(pattern: &[Step], key: &[Step]) -> bool {
 impl Flow {
     /// Each read that spells a key, with that key.
     pub fn spelled(&self) -> impl Iterator<Item = (Span, &ValuePath)> {
-        self.spellings.iter().flat_map(|span| self.reads[span].iter().map(|key| (*span, key)))
+        let spans = self.spellings_in_order.iter();
+        spans.flat_map(|span| self.reads[span].iter().map(|key| (*span, &**key)))
     }
 }

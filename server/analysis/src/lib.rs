@@ -53,6 +53,7 @@ pub mod usage;
 
 pub use actions::{Action, actions};
 pub use choices::{Choices, choices, environments, file_that_shows, target_named};
+pub use cluster::prepare_schemas;
 pub use completion::{Completion, CompletionKind, completions};
 pub use controls::is_control;
 pub use definition::{definition, winner};

@@ -60,9 +60,11 @@ pub(crate) fn parse_with(rendered: &Rendered, numbers: Numbers) -> Vec<Manifest>
         let document = &rendered.documents[position];
         let (output, start) = (document.output, document.range.start);
         let text = &rendered.outputs[output].text[document.range.clone()];
-        let nodes = yaml::read(FileId::NONE, text, Reading { numbers, ..LENIENT })
-            .map(resources)
-            .unwrap_or_default();
+        let node = match numbers {
+            Numbers::Float => document.node(rendered).cloned(),
+            _ => yaml::read(FileId::NONE, text, Reading { numbers, ..LENIENT }).ok(),
+        };
+        let nodes = node.map(resources).unwrap_or_default();
         nodes.into_iter().map(move |node| Manifest { node, document: position, output, start })
     };
     (0..rendered.documents.len()).into_par_iter().flat_map_iter(of_document).collect()

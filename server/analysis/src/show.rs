@@ -1,10 +1,10 @@
 //! Short forms of values, places and lists of names, for people to read.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use chart::sources::Storage;
 use chart::{Sources, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
 use values::formats::{json, yaml};
 use values::{Draft, FileId, Node, Span, Value};
 
@@ -114,7 +114,7 @@ pub fn group_by<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let (mut groups, mut positions) = (Vec::<Vec<T>>::new(), HashMap::new());
+    let (mut groups, mut positions) = (Vec::<Vec<T>>::new(), FxHashMap::default());
     for item in items {
         let position = *positions.entry(key(&item)).or_insert(groups.len());
         match groups.get_mut(position) {
@@ -127,7 +127,7 @@ pub fn group_by<T, K: Eq + Hash>(
 
 /// The first of each item, in order.
 pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut known = HashSet::new();
+    let mut known = FxHashSet::default();
     items.into_iter().filter(|item| known.insert(item.clone())).collect()
 }
 

@@ -54,7 +54,7 @@ impl Subject {
                         .flow(snapshot)
                         .reads
                         .get(&read.span)
-                        .cloned()
+                        .map(|keys| keys.iter().map(|key| ValuePath::clone(key)).collect())
                         .unwrap_or_else(|| setting.keys(snapshot, read));
                     keys.iter()
                         .filter(|key| !key.is_empty())

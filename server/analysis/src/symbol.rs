@@ -9,7 +9,7 @@ use template::Template;
 use template::function::Function;
 use template::syntax::Name;
 use values::formats::yaml::{Numbers, Reading};
-use values::{Result, Span, Step, ValuePath};
+use values::{Node, Result, Span, Step, ValuePath};
 
 use crate::flow::{Flow, flow, string_template};
 use crate::keys::key_at;
@@ -82,13 +82,8 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
     if let Some(symbol) = (role == Role::Values).then(embedded).flatten() {
         return Ok(Some(symbol));
     }
-    let document = file
-        .values(Reading { merges_documents: true, ..LENIENT })
-        .or_else(|_| file.values(LENIENT));
-    let Some((span, key)) = document
-        .ok()
-        .filter(|_| role != Role::Other)
-        .and_then(|document| key_at(&document, offset))
+    let document = (role != Role::Other).then(|| as_layer(&file)).flatten();
+    let Some((span, key)) = document.and_then(|document| key_at(&document, offset))
     else {
         return Ok(None);
     };
@@ -104,6 +99,11 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
                 .map(|homes| Symbol::Key { span, homes })),
         },
     }
+}
+
+/// The first of these readings is Helm 4's, whose parse a render then shares.
+pub fn as_layer(file: &File) -> Option<Node> {
+    file.values(Reading { merges_documents: true, ..LENIENT }).or_else(|_| file.values(LENIENT)).ok()
 }
 
 /// What a key that is written in the layer at `path` is to each chart that reads the file.
@@ -249,7 +249,7 @@ impl Setting {
                 .unwrap_or(vec![pattern.clone()])
         };
         show::distinct(
-            self.flow(snapshot).reads.get(&read.span).into_iter().flatten().flat_map(expand),
+            self.flow(snapshot).reads.get(&read.span).into_iter().flatten().flat_map(|key| expand(key)),
         )
     }
 }

@@ -17,6 +17,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Render templates
     #[command(subcommand)]
@@ -50,6 +51,7 @@ pub enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Render {
     /// Print what a workspace, a chart or one template renders to
     Preview(Preview),

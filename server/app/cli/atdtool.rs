@@ -131,7 +131,7 @@ fn files<'o>(outputs: &'o [(&Target, Output)]) -> values::Result<BTreeMap<PathBu
                 .help("give each instance an address of its own, and do not set `bus_addr`"));
         }
     }
-    Ok(writers.into_iter().map(|(path, (_, output))| (path, output.text.as_slice())).collect())
+    Ok(writers.into_iter().map(|(path, (_, output))| (path, output.text.as_bytes())).collect())
 }
 
 fn set_flags(texts: &[String]) -> Overrides {

@@ -16,6 +16,7 @@ use super::selection::{Reach, Selection};
 use super::{Failure, Outcome, terminal};
 
 pub fn run(sources: &Sources, arguments: &Check) -> Outcome {
+    rayon::spawn(analysis::prepare_schemas);
     let mut found = match diagnose(sources, &arguments.shared) {
         Err(Failure::Problems(problems)) => {
             let placed =

@@ -42,8 +42,10 @@ pub fn program_name() -> &'static str {
 }
 
 /// Gives every command back the flags that Helm takes for itself.
-pub fn restore_flags(command: Command) -> Command {
+pub fn restore_flags(mut command: Command) -> Command {
     let Some(caller) = &*CALLER else { return command };
+    // A command has no flags until it is built.
+    command.build();
     let restore = |flag: Arg| match (flag.get_long(), caller.namespace.as_deref()) {
         (Some("namespace"), Some(namespace)) if caller.names_namespace => {
             flag.default_value(namespace).hide_default_value(true)

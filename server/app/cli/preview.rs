@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use chart::render::manifests::{self, Framing};
 use chart::render::{Observer, Output, Rendered};
 use chart::sources::normalize;
-use chart::{Resolved, Sources, Target};
+use chart::{Chart, Resolved, Sources, Target};
 use rayon::prelude::*;
 use serde::Serialize;
 use template::source_map::SourceMap;
@@ -46,7 +46,17 @@ pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     };
     let mut problems = selection.missing_charts();
     let mut renders = Vec::new();
-    for outcome in targets.par_iter().map(render).collect::<Vec<_>>() {
+    let outcomes: Vec<_> = rayon::in_place_scope(|scope| {
+        if let [only] = &targets[..]
+            && only.instance().is_none()
+            && let options = selection.options(only)
+            && let Ok(chart) = Chart::load(sources, &only.chart, options.loading(options.helm))
+        {
+            scope.spawn(move |_| chart::render::prepare(sources, &chart));
+        }
+        targets.par_iter().map(render).collect()
+    });
+    for outcome in outcomes {
         match outcome {
             Ok(render) => renders.push(render),
             Err(problem) => problems.push(problem),

@@ -107,7 +107,7 @@ impl Server {
                 analysis::blame::output_ranges(&view.snapshot, &path, offset)?;
             let convert = |same: &[OutputRange]| {
                 let output = &traced.rendered.outputs[same[0].output];
-                let lines = Lines::new(output.text.as_slice().into());
+                let lines = Lines::new(output.text.clone());
                 let mut ruler = view.encoding.ruler();
                 let place = |found: &OutputRange| OutputPlace {
                     path: output.path.clone(),

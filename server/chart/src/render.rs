@@ -7,24 +7,28 @@ mod files_object;
 mod instance;
 pub mod manifests;
 mod release;
+mod retrace;
+mod reuse;
 mod switches;
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use template::source_map::SourceMap;
-use template::{Evaluator, Library, Runtime, Trace};
+use template::{Chance, Evaluator, Library, Runtime, Trace};
 use values::{Cause, FileId, Problem, ProblemKind, Result, Text};
 
 pub use instance::is_instance_template;
 pub use release::name_from_template;
+pub use retrace::retrace;
 
-use crate::helm::Tree;
-use crate::{ChartFile, File, Options, Resolved, Sources};
+use crate::helm::{Tree, schema};
+use crate::{Chart, ChartFile, File, Options, Resolved, Sources};
 use context::Contexts;
-use manifests::Document;
+use manifests::{Document, Documents};
+use reuse::{Reuse, Runs};
 
 /// One template's result.
 #[derive(Clone, Debug)]
@@ -32,12 +36,20 @@ pub struct Output {
     /// For a release the template's name; for an instance the file to write, below the output folder.
     pub path: String,
     pub template: FileId,
-    pub text: Vec<u8>,
+    pub text: Text,
     /// The cause of each part of the text, in a traced render.
     pub cause: Option<Cause>,
+    /// Its file's position among those that ran.
+    run: usize,
+    /// Every render that takes this output over shares them.
+    documents: Arc<OnceLock<Documents>>,
 }
 
 impl Output {
+    pub fn new(path: String, template: FileId, text: Text, cause: Option<Cause>) -> Output {
+        Output { path, template, text, cause, run: 0, documents: Arc::default() }
+    }
+
     /// It is empty unless the render was traced.
     pub fn source_map(&self, sources: &Sources) -> SourceMap {
         SourceMap::new(self.cause.as_ref(), self.text.len(), &sources.texts())
@@ -62,6 +74,8 @@ pub struct Rendered {
     pub is_spent: bool,
     /// It was a rehearsal that met keys or password hashes, and left them out.
     pub lacks_slow_work: bool,
+    /// What [`retrace`] needs. A render with real chance keeps none, since no other follows it.
+    pub runs: Option<Arc<Runs>>,
 }
 
 /// Ways to watch or stop a render.
@@ -153,7 +167,16 @@ fn parse(sources: &Sources, members: &[Member]) -> Result<Vec<Arc<File>>> {
     members.par_iter().with_min_len(8).map(parse).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Runs every template. Outputs get the templates' names.
+/// Does what any release of `chart` will need, for a second core to run while the values are read.
+pub fn prepare(sources: &Sources, chart: &Chart) {
+    chart.schema.iter().for_each(|file| schema::prepare(sources, file));
+    // The render takes them in the opposite order, so the two meet only once.
+    chart.templates.iter().filter_map(|file| file.read(sources).ok()).for_each(|it| _ = it.template());
+    let libraries = chart.subcharts.iter().filter(|subchart| subchart.metadata.is_library());
+    libraries.for_each(|library| prepare(sources, library));
+}
+
+/// Runs every template. Outputs get the templates' names, and `each_output` sees them as they come.
 fn run(
     sources: &Sources,
     resolved: &Resolved,
@@ -161,6 +184,7 @@ fn run(
     options: &Options,
     observer: &mut Observer,
     rendered: &mut Rendered,
+    each_output: &dyn Fn(&Output),
 ) -> Result<()> {
     let members = members(resolved);
     let files = parse(sources, &members)?;
@@ -176,21 +200,36 @@ fn run(
         return Ok(());
     }
 
+    let library = Arc::new(library);
+    let mut reuse = (parses && options.chance != Chance::Real)
+        .then(|| Reuse::new(sources, resolved, options, &library, contexts));
     let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
     evaluator.runtime.is_rehearsal = options.rehearses;
     evaluator.trace = observer.trace.take();
     evaluator.cancelled = observer.cancelled;
     let mut is_whole = parses;
-    let mut switches = rustc_hash::FxHashMap::default();
-    for (member, file) in members.iter().zip(&files).filter(|(member, _)| !is_partial(&member.name))
-    {
+    let running = members.iter().zip(&files).filter(|(member, _)| !is_partial(&member.name));
+    for (position, (member, file)) in running.enumerate() {
         if !parses && !file.template().problems(resolved.dialect).is_empty() {
             continue;
         }
-        evaluator.unset = options.keeps_going.then(Vec::new);
-        let (draft, outcome) =
-            evaluator.render(member.name.as_bytes(), contexts.for_template(member));
-        let unset = evaluator.unset.take().unwrap_or_default();
+        let chart = contexts.number_of(member.tree);
+        let context = contexts.for_template(&member.name, chart);
+        let (mut outcome, mut unset) = (Ok(()), Vec::new());
+        let run = |evaluator: &mut Evaluator| {
+            evaluator.unset = options.keeps_going.then(Vec::new);
+            let draft;
+            (draft, outcome) = evaluator.render(member.name.as_bytes(), context);
+            unset = evaluator.unset.take().unwrap_or_default();
+            let (text, cause) = draft.finish();
+            let cause = contexts.with_switches(cause, chart);
+            let output = Output::new(member.name.clone(), file.id, text.into(), cause);
+            (Output { run: position, ..output }, outcome.is_ok() && unset.is_empty())
+        };
+        let output = match &mut reuse {
+            Some(reuse) => reuse.next((&member.name, chart), &mut evaluator, run),
+            None => run(&mut evaluator).0,
+        };
         // A stand-in may be what a function refuses, and a syntax error may hide a define.
         let is_sure = outcome.as_ref().is_err_and(|problem| match problem.kind {
             ProblemKind::MissingDefine => parses,
@@ -198,20 +237,11 @@ fn run(
             _ => unset.is_empty(),
         });
         rendered.unset.extend(unset);
-        let (text, cause) = draft.finish();
-        let cause = cause.and_then(|cause| {
-            let switches = switches
-                .entry(std::ptr::from_ref(member.tree))
-                .or_insert_with(|| switches::of_subchart(resolved, member.tree));
-            Cause::chosen(Some(cause), switches.clone())
-        });
+        if outcome.is_ok() {
+            each_output(&output);
+        }
         if outcome.is_ok() || !options.keeps_going {
-            rendered.outputs.push(Output {
-                path: member.name.clone(),
-                template: file.id,
-                text,
-                cause,
-            });
+            rendered.outputs.push(output);
         }
         if let Err(mut problem) = outcome {
             is_whole = false;
@@ -233,6 +263,9 @@ fn run(
         }
     }
     rendered.is_spent = evaluator.is_spent();
+    // One that was cut short would take the place of one that knows more.
+    let reuse = reuse.filter(|_| !rendered.is_spent);
+    rendered.runs = reuse.map(|reuse| reuse.finish(sources, contexts));
     rendered.lacks_slow_work = evaluator.runtime.has_skipped();
     observer.trace = evaluator.trace;
     rendered.is_whole = is_whole;

@@ -21,7 +21,7 @@ pub use file::{File, Storage};
 pub use lines::Lines;
 pub use update::Change;
 
-use memo::{Footprint, Memos};
+use memo::{Computing, Footprint, Leftovers, Memos};
 
 /// Helm refuses a chart with a larger file.
 pub const MAX_CHART_FILE: u64 = 5 << 20;
@@ -47,6 +47,9 @@ struct View {
     answers: Mutex<FxHashMap<Question, Pinned>>,
     files: Mutex<FxHashMap<FileId, Arc<File>>>,
     memos: Mutex<Memos>,
+    computing: Mutex<Computing>,
+    /// Shared by all views.
+    leftovers: Arc<Mutex<Leftovers>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,6 +92,8 @@ impl Sources {
             answers: Mutex::default(),
             files: Mutex::default(),
             memos: Mutex::default(),
+            computing: Mutex::default(),
+            leftovers: Arc::default(),
         };
         Sources { view: Arc::new(view), footprint: None }
     }

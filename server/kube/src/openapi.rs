@@ -1,7 +1,6 @@
 //! An API server's `/openapi/v2` document: the built-in one, or one that the user saved.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use bstr::ByteSlice;
@@ -30,13 +29,7 @@ struct Definition {
     parsed: OnceLock<Node>,
 }
 
-static LINES: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut lines = Vec::with_capacity(1 << 20);
-    flate2::bufread::GzDecoder::new(&include_bytes!("../schema/openapi.jsonl.gz")[..])
-        .read_to_end(&mut lines)
-        .expect("the built-in schema is gzip");
-    lines
-});
+static LINES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/openapi.jsonl"));
 
 pub static BUILT_IN: LazyLock<Arc<OpenApi>> = LazyLock::new(|| {
     let mut lines = LINES.lines();

@@ -11,11 +11,12 @@ mod statements;
 mod tracing;
 mod verbatim;
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use values::cause::Frame;
 use values::work::{self, MAX_TEXT};
 use values::{Cycles, Dialect, Draft, Problem, Result, Span, Text, Value};
@@ -37,6 +38,8 @@ pub struct Evaluator<'a> {
     pub unset: Option<Vec<Problem>>,
     /// If present, templates run by helmfile's rules.
     pub host: Option<&'a dyn Host>,
+    /// If present, the name of each template that is looked for is noted here.
+    pub called: Option<FxHashSet<Text>>,
     frame: Option<Frame>,
     variables: Vec<(Text, Value)>,
     /// Where the running template's variables start; a caller's are not visible.
@@ -50,6 +53,7 @@ pub struct Evaluator<'a> {
     depth: usize,
     /// What is left of its allowance.
     pub units: u64,
+    spent_on_trace: Cell<u64>,
     cycles: Cycles,
 }
 
@@ -62,6 +66,7 @@ impl<'a> Evaluator<'a> {
             cancelled: None,
             unset: None,
             host: None,
+            called: None,
             frame: None,
             variables: Vec::new(),
             first_variable: 0,
@@ -71,6 +76,7 @@ impl<'a> Evaluator<'a> {
             included: Vec::new(),
             depth: 0,
             units: work::PER_RENDER,
+            spent_on_trace: Cell::new(0),
             cycles: Cycles::default(),
         }
     }
@@ -98,6 +104,11 @@ impl<'a> Evaluator<'a> {
         self.units == 0 || self.is_cancelled()
     }
 
+    /// What would be left of its allowance without a trace.
+    pub fn units_apart_from_trace(&self) -> u64 {
+        self.units + self.spent_on_trace.get()
+    }
+
     fn finished(&self, out: Draft) -> Draft {
         if self.host.is_some() { out } else { erase_no_value(out) }
     }
@@ -110,6 +121,7 @@ impl<'a> Evaluator<'a> {
     #[inline]
     fn spend(&self, units: usize, span: Span) -> Result<()> {
         let for_trace = if self.trace.is_some() { cost::TRACED } else { 0 };
+        self.spent_on_trace.update(|spent| spent + for_trace as u64);
         work::spend(units + for_trace).map_err(|problem| problem.or_at(span))
     }
 

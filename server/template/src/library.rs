@@ -2,19 +2,29 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use values::{Problem, ProblemKind, Span, Text};
+use rustc_hash::{FxHashMap, FxHashSet};
+use values::{FileId, Problem, ProblemKind, Span, Text};
 
 use crate::syntax::{Block, Template};
 
 #[derive(Clone, Default)]
-pub struct Library(FxHashMap<Text, Definition>);
+pub struct Library {
+    definitions: FxHashMap<Text, Definition>,
+    files: FxHashSet<FileId>,
+}
 
 /// A file's own body, or one of its defines.
 #[derive(Clone)]
 pub struct Definition {
     pub template: Arc<Template>,
     define: Option<usize>,
+}
+
+/// Each edit of a file is parsed anew, so the same parse means the same text.
+impl PartialEq for Definition {
+    fn eq(&self, other: &Definition) -> bool {
+        Arc::ptr_eq(&self.template, &other.template) && self.define == other.define
+    }
 }
 
 impl Definition {
@@ -34,6 +44,11 @@ impl Library {
     pub fn add(&mut self, name: Text, template: &Arc<Template>) {
         self.define(name, Definition { template: template.clone(), define: None });
         self.add_defines(template);
+        self.files.insert(template.file);
+    }
+
+    pub fn has_file(&self, file: FileId) -> bool {
+        self.files.contains(&file)
     }
 
     pub(crate) fn add_defines(&mut self, template: &Arc<Template>) {
@@ -44,11 +59,11 @@ impl Library {
     }
 
     pub fn get(&self, name: &[u8]) -> Option<&Definition> {
-        self.0.get(name)
+        self.definitions.get(name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Text> {
-        self.0.keys()
+        self.definitions.keys()
     }
 
     /// The error for a call of `name`, which it lacks.
@@ -65,8 +80,8 @@ impl Library {
     }
 
     fn define(&mut self, name: Text, definition: Definition) {
-        if !self.0.contains_key(&name) || !definition.template.is_blank(definition.body()) {
-            self.0.insert(name, definition);
+        if !self.definitions.contains_key(&name) || !definition.template.is_blank(definition.body()) {
+            self.definitions.insert(name, definition);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What functions may know beyond their arguments.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use rand::SeedableRng;
 use rand::rngs::{StdRng, SysRng};
@@ -22,22 +23,34 @@ const MAX_SLOW_CALLS: usize = 1000;
 
 pub struct Runtime {
     pub dialect: &'static Dialect,
-    pub chance: Chance,
+    chance: Chance,
+    /// How often a result has depended on more than its arguments.
+    chances: Cell<usize>,
     /// Slow work is only counted, so that a loop over it reaches the limit at once.
     pub is_rehearsal: bool,
-    has_skipped: Cell<bool>,
+    has_skipped: Rc<Cell<bool>>,
     draws: Cell<u64>,
     slow_calls: Cell<usize>,
 }
 
 impl Runtime {
     pub fn new(dialect: &'static Dialect, chance: Chance) -> Runtime {
-        let (has_skipped, draws, slow_calls) = Default::default();
-        Runtime { dialect, chance, is_rehearsal: false, has_skipped, draws, slow_calls }
+        let (chances, has_skipped, draws, slow_calls) = Default::default();
+        Runtime { dialect, chance, chances, is_rehearsal: false, has_skipped, draws, slow_calls }
+    }
+
+    pub(crate) fn chance(&self) -> Chance {
+        self.chances.update(|count| count + 1);
+        self.chance
+    }
+
+    /// It grows with each use of the time, of randomness, or of a count that all files share.
+    pub fn chances(&self) -> usize {
+        self.chances.get() + self.slow_calls.get()
     }
 
     /// Numbers the stable stand-ins of one render, so that two calls still give different results.
-    pub fn next_draw(&self) -> u64 {
+    fn next_draw(&self) -> u64 {
         self.draws.replace(self.draws.get() + 1)
     }
 
@@ -59,7 +72,17 @@ impl Runtime {
 
     /// Whether a stand-in takes the place of the key, signature or hash at hand.
     pub(crate) fn stands_in(&self) -> bool {
-        self.chance != Chance::Real || self.skips_slow_work()
+        self.chance() != Chance::Real || self.skips_slow_work()
+    }
+
+    /// Runs `make`, whose stand-ins count as left out only once the flag that this gives is set.
+    pub(crate) fn putting_off<T>(
+        &self,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Option<Rc<Cell<bool>>>)> {
+        let before = self.has_skipped.get();
+        let made = make()?;
+        Ok((made, self.has_skipped.replace(before).then(|| self.has_skipped.clone())))
     }
 
     /// Whether it was a rehearsal that left something out, so that its output must not be used.
@@ -69,7 +92,7 @@ impl Runtime {
 
     /// A generator for one call. With [`Chance::Real`] it is fit for making keys.
     pub(crate) fn randomness(&self) -> Result<StdRng> {
-        match self.chance {
+        match self.chance() {
             Chance::Real => StdRng::try_from_rng(&mut SysRng)
                 .map_err(|error| format!("the system gives no random bytes: {error}").into()),
             Chance::Stable => Ok(StdRng::seed_from_u64(self.next_draw())),

@@ -3,6 +3,7 @@
 //! A [`Node`] is a frozen value that layers and threads share; it knows its [`Origin`] and what it
 //! beat in merges. A [`Value`] is what a template works with: Go's value model, thawed from nodes.
 
+pub mod access;
 pub mod cause;
 pub mod characters;
 pub mod contest;

@@ -5,6 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::access::Site;
 use crate::{Cause, Node, Step, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,7 @@ struct Shared {
     go_type: ListType,
     /// A nil slice is empty too, but JSON writes it as `null`.
     is_nil: bool,
+    site: Site,
     frozen: Option<(Arc<Vec<Node>>, Option<Cause>)>,
     items: OnceCell<RefCell<Vec<Value>>>,
 }
@@ -51,22 +53,23 @@ impl Drop for Shared {
 impl List {
     pub fn new(go_type: ListType, items: Vec<Value>) -> List {
         let items = OnceCell::from(RefCell::new(items));
-        List(Rc::new(Shared { go_type, is_nil: false, frozen: None, items }))
+        List(Rc::new(Shared { go_type, is_nil: false, site: Site::here(), frozen: None, items }))
     }
 
     pub fn nil(go_type: ListType) -> List {
-        List(Rc::new(Shared { go_type, is_nil: true, frozen: None, items: OnceCell::new() }))
+        List(Rc::new(Shared { go_type, is_nil: true, site: Site::here(), frozen: None, items: OnceCell::new() }))
     }
 
     pub fn strings<T: AsRef<[u8]>>(items: impl IntoIterator<Item = T>) -> List {
         List::new(ListType::Strings, items.into_iter().map(|item| item.as_ref().into()).collect())
     }
 
-    pub(crate) fn thaw(items: Arc<Vec<Node>>, cause: Option<Cause>) -> List {
+    pub(crate) fn thaw(items: Arc<Vec<Node>>, cause: Option<Cause>, site: Site) -> List {
         let frozen = Some((items, cause));
         List(Rc::new(Shared {
             go_type: ListType::Any,
             is_nil: false,
+            site,
             frozen,
             items: OnceCell::new(),
         }))
@@ -101,13 +104,14 @@ impl List {
 
     /// For the few functions that reorder a slice in place.
     pub fn items_mut(&self) -> RefMut<'_, [Value]> {
+        self.0.site.reorder();
         RefMut::map(self.cell().borrow_mut(), Vec::as_mut_slice)
     }
 
     /// An independent deep copy at no cost, which exists while no element has been read.
     pub fn copy_if_untouched(&self) -> Option<List> {
         let (nodes, cause) = self.0.frozen.as_ref().filter(|_| self.is_untouched())?;
-        Some(List::thaw(nodes.clone(), cause.clone()))
+        Some(List::thaw(nodes.clone(), cause.clone(), self.0.site.of_a_copy()))
     }
 
     pub(crate) fn is_untouched(&self) -> bool {
@@ -123,7 +127,7 @@ impl List {
             let Some((nodes, cause)) = &self.0.frozen else { return RefCell::default() };
             let thaw = |(index, node)| {
                 let cause = cause.as_ref().map(|list| list.child(Step::Index(index), Some(node)));
-                Value::thaw(node, cause)
+                Value::thaw_at(node, cause, || self.0.site.below(index))
             };
             RefCell::new(nodes.iter().enumerate().map(thaw).collect())
         })

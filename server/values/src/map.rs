@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::{Rc, Weak};
 
+use crate::access::{Aspect, Site};
 use crate::{Cause, Data, Dialect, Step, Table, Text, Value, cycles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,7 @@ impl WeakMap {
 struct Handle {
     go_type: MapType,
     storage: Storage,
+    site: Site,
     may_hold_itself: Cell<bool>,
 }
 
@@ -69,12 +71,12 @@ impl Drop for Handle {
 
 impl Map {
     pub fn new(go_type: MapType) -> Map {
-        Map::with(go_type, Storage::Own(RefCell::default()))
+        Map::with(go_type, Storage::Own(RefCell::default()), Site::here())
     }
 
     /// A nil map reads as empty, but JSON writes it as `null` and Go refuses to add to it.
     pub fn nil(go_type: MapType) -> Map {
-        Map::with(go_type, Storage::Nil(RefCell::default()))
+        Map::with(go_type, Storage::Nil(RefCell::default()), Site::here())
     }
 
     pub fn of<K: Into<Text>>(
@@ -82,15 +84,15 @@ impl Map {
         entries: impl IntoIterator<Item = (K, Value)>,
     ) -> Map {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
-        Map::with(go_type, Storage::Own(RefCell::new(entries.collect())))
+        Map::with(go_type, Storage::Own(RefCell::new(entries.collect())), Site::here())
     }
 
-    pub(crate) fn thaw(table: Table, cause: Option<Cause>) -> Map {
-        Map::with(MapType::Any, Storage::Thawing { table, cause, entries: OnceCell::new() })
+    pub(crate) fn thaw(table: Table, cause: Option<Cause>, site: Site) -> Map {
+        Map::with(MapType::Any, Storage::Thawing { table, cause, entries: OnceCell::new() }, site)
     }
 
-    fn with(go_type: MapType, storage: Storage) -> Map {
-        Map(Rc::new(Handle { go_type, storage, may_hold_itself: Cell::new(false) }))
+    fn with(go_type: MapType, storage: Storage, site: Site) -> Map {
+        Map(Rc::new(Handle { go_type, storage, site, may_hold_itself: Cell::new(false) }))
     }
 
     /// The same map under another Go type.
@@ -98,7 +100,7 @@ impl Map {
         if go_type == self.go_type() {
             return self.clone();
         }
-        Map::with(go_type, Storage::View(self.owner().clone()))
+        Map::with(go_type, Storage::View(self.owner().clone()), self.0.site)
     }
 
     pub fn go_type(&self) -> MapType {
@@ -120,7 +122,8 @@ impl Map {
     }
 
     pub fn len(&self) -> usize {
-        self.untouched().map_or_else(|| self.entries().len(), |(table, _)| table.entries().len())
+        self.0.site.read(Aspect::Length);
+        self.untouched().map_or_else(|| self.cell().borrow().len(), |(table, _)| table.entries().len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -129,12 +132,14 @@ impl Map {
 
     #[inline]
     pub fn get(&self, key: impl AsRef<[u8]>) -> Option<Value> {
-        self.entries().get(key.as_ref()).cloned()
+        self.0.site.read(Aspect::Entry(key.as_ref()));
+        self.cell().borrow().get(key.as_ref()).cloned()
     }
 
     /// The entries in key order. Let go of them before changing any map that may be this one.
     #[inline]
     pub fn entries(&self) -> Ref<'_, BTreeMap<Text, Value>> {
+        self.0.site.read(Aspect::Entries);
         self.cell().borrow()
     }
 
@@ -152,17 +157,20 @@ impl Map {
         if is_collection && !self.owner().0.may_hold_itself.get() {
             self.owner().0.may_hold_itself.set(cycles::note(self));
         }
-        self.cell().borrow_mut().insert(key.into(), value);
+        let key = key.into();
+        self.0.site.write(&key);
+        self.cell().borrow_mut().insert(key, value);
     }
 
     pub fn remove(&self, key: impl AsRef<[u8]>) -> Option<Value> {
+        self.0.site.write(key.as_ref());
         self.cell().borrow_mut().remove(key.as_ref())
     }
 
     /// An independent deep copy at no cost, which exists while no entry has been read.
     pub fn copy_if_untouched(&self) -> Option<Map> {
         let (table, cause) = self.untouched()?;
-        Some(Map::thaw(table.clone(), cause.clone()).as_type(self.go_type()))
+        Some(Map::thaw(table.clone(), cause.clone(), self.0.site.of_a_copy()).as_type(self.go_type()))
     }
 
     pub(crate) fn downgrade(&self) -> WeakMap {
@@ -195,7 +203,7 @@ impl Map {
                 let thawed = table.entries().iter().map(|(key, node)| {
                     let cause =
                         cause.as_ref().map(|map| map.child(Step::Key(key.clone()), Some(node)));
-                    (key.clone(), Value::thaw(node, cause))
+                    (key.clone(), Value::thaw_at(node, cause, || self.0.site.below(key.as_bytes())))
                 });
                 RefCell::new(thawed.collect())
             }),

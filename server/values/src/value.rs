@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use crate::access::Site;
 use crate::{Cause, Content, Int, IntType, List, Map, Node, Record, Text};
 
 #[derive(Clone, Debug, Default)]
@@ -74,6 +75,11 @@ impl Value {
 
     /// A mutable view of `node`. Maps and lists are copied level by level, when first read.
     pub fn thaw(node: &Node, cause: Option<Cause>) -> Value {
+        Value::thaw_at(node, cause, Site::here)
+    }
+
+    #[inline]
+    pub fn thaw_at(node: &Node, cause: Option<Cause>, site: impl FnOnce() -> Site) -> Value {
         let data = match &node.content {
             Content::Null => Data::Nil,
             Content::Bool(flag) => Data::Bool(*flag),
@@ -81,8 +87,8 @@ impl Value {
             Content::Float(float) => Data::Float(*float),
             Content::Number(text) => Data::Number(text.clone()),
             Content::Str(text) => Data::Str(text.clone()),
-            Content::List(items) => Data::List(List::thaw(items.clone(), cause.clone())),
-            Content::Map(table) => Data::Map(Map::thaw(table.clone(), cause.clone())),
+            Content::List(items) => Data::List(List::thaw(items.clone(), cause.clone(), site())),
+            Content::Map(table) => Data::Map(Map::thaw(table.clone(), cause.clone(), site())),
         };
         Value { data, cause }
     }

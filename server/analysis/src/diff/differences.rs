@@ -184,7 +184,7 @@ fn in_file<'r>(old: Option<File<'r>>, new: Option<File<'r>>) -> Vec<Difference<'
         let [old, new] = [old, new].map(|file| file.map(|file| spot(file, 0..file.2.text.len())));
         return vec![Difference { subject, field: String::new(), old, new }];
     };
-    let lines = [old, new].map(|(.., file)| Lines::new(file.text.as_slice().into()));
+    let lines = [old, new].map(|(.., file)| Lines::new(file.text.clone()));
     let of_hunk = |[before, after]: [Range<usize>; 2]| {
         let field = format!("line {}", after.start + 1);
         let [old, new] =

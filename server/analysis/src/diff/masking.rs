@@ -52,7 +52,7 @@ impl Mask {
                 problems(position).next()?,
             );
             // Only a trace tells which words of a message were made from which value.
-            let Rendered { errors, unset, .. } = &side.traced().rendered;
+            let Rendered { errors, unset, .. } = &*side.traced().rendered;
             let problem = errors
                 .first()
                 .or(unset.iter().find(|it| it.message == first.message))

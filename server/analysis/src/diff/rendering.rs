@@ -69,12 +69,7 @@ impl Rendering {
             let output = |(path, file): (String, &chart::ChartFile)| {
                 let file = file.read(self.sources()).ok()?;
                 let cause = Cause::new(Link::File(Span::new(file.id, 0..file.text().len())));
-                Some(Output {
-                    path,
-                    template: file.id,
-                    text: file.text().to_vec(),
-                    cause: Some(cause),
-                })
+                Some(Output::new(path, file.id, file.text().clone(), Some(cause)))
             };
             Traced::new(Rendered {
                 outputs: files.filter_map(output).collect(),

@@ -15,7 +15,7 @@ use crate::hover::markdown;
 use crate::layout::Layout;
 use crate::manifests::{Manifest, Part, manifests};
 use crate::keys::key_at;
-use crate::symbol::LENIENT;
+use crate::symbol::{LENIENT, as_layer};
 use crate::usage::role;
 use crate::{Snapshot, salvage, show};
 
@@ -61,6 +61,7 @@ impl Hovered<'_> {
         let manifests = manifests(self.snapshot, self.target);
         let is_own = |it: &&Manifest| traced.rendered.outputs[it.output].template == self.file.id;
         let manifests = manifests.iter().filter(|it| it.output < traced.rendered.outputs.len());
+        let manifests = manifests.filter(|it| traced.rendered.may_use(it.output, self.file.id));
         let (own, others): (Vec<_>, Vec<_>) = manifests.partition(is_own);
         // Only a helper's text is worth the maps of all other outputs.
         let (manifest, path) =
@@ -94,7 +95,7 @@ impl Hovered<'_> {
     }
 
     fn in_values(&self) -> Option<(Span, Vec<String>)> {
-        let document = self.file.values(LENIENT).ok()?;
+        let document = as_layer(self.file)?;
         let (span, written) = key_at(&document, self.offset)?;
         let node = document.at(&written)?;
         let manifests = manifests(self.snapshot, self.target);
@@ -121,6 +122,7 @@ impl Hovered<'_> {
         let keys = with_copies(&resolved, &key);
         manifests.iter().find_map(|manifest| {
             let text = &traced.rendered.outputs.get(manifest.output)?.text;
+            keys.iter().find(|key| traced.rendered.may_hold(manifest.output, key))?;
             let holds_value = |path: &&[Step]| {
                 let author = || manifest.author(self.snapshot, self.target, path, Part::Value);
                 manifest.node.at(path).is_some_and(|node| show::brief(node) == show::brief(value))

@@ -1,16 +1,17 @@
 //! What functions do to shapes. One that is not listed here uses its arguments whole.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use template::syntax::{Command, Term};
 use values::{Span, Step, Text, ValuePath};
 
-use super::loose_texts::with_actions;
 use super::printed::Printed;
-use super::shape::{Shape, Shapes, below, keys, or_unknown, step_of, union, unordered};
+use super::reuse::written_at;
+use super::shape::{Key, Shape, Shapes, below, keys, or_unknown, step_of, union, unordered};
 use super::string_template;
-use super::walk::Walker;
+use super::walk::{Strings, Walker};
 use crate::outline::{lookup, unquoted};
 
 impl Walker<'_> {
@@ -39,10 +40,10 @@ impl Walker<'_> {
         let name = function
             .name
             .strip_prefix("must")
-            .map_or(function.name.into(), |rest| rest[..1].to_lowercase() + &rest[1..]);
+            .map_or(Cow::from(function.name), |rest| (rest[..1].to_lowercase() + &rest[1..]).into());
         let arguments = &values[1..];
         self.note_weighing(&name, arguments);
-        match (name.as_str(), arguments) {
+        match (&*name, arguments) {
             ("include", [names, argument]) => {
                 return self.include(command, names, argument).shapes();
             }
@@ -153,7 +154,7 @@ impl Walker<'_> {
                 let span = command[0].span.to(command[command.len() - 1].span);
                 let names = Some(self.texts(key)).filter(|names| names.len() == key.len());
                 // In a define that nothing calls, this would count as a read of every key.
-                let is_top = |key| self.program.chart_at(key).is_some();
+                let is_top = |key: &Key| self.program.chart_at(key).is_some();
                 if names.is_none() && !self.may_run() && keys(holder).any(is_top) {
                     return Vec::new();
                 }
@@ -163,7 +164,7 @@ impl Walker<'_> {
                     escape.names.clone_from(&names);
                     self.flow
                         .computed_reads
-                        .extend(names.is_none().then(|| (span, escape.key.clone())));
+                        .extend(names.is_none().then(|| (span, ValuePath::clone(&escape.key))));
                 }
                 let steps =
                     names.map_or(vec![step], |names| names.into_iter().map(Step::Key).collect());
@@ -203,7 +204,7 @@ impl Walker<'_> {
         }
         // Such as `.Values.Table`, which looked like a key until it got arguments.
         let receivers =
-            keys(method).map(|key| Shape::Key(key[..key.len().saturating_sub(1)].into())).collect();
+            keys(method).map(|key| Shape::Key(Key::new(key[..key.len().saturating_sub(1)].into()))).collect();
         self.escape(span, &receivers, true);
         Vec::new()
     }
@@ -292,19 +293,15 @@ impl Walker<'_> {
                     .program
                     .chart_at(mount)
                     .and_then(|(chart, _)| chart.files.iter().find(|file| *name == file.name));
-                if let Some(file) = named.and_then(|file| file.read(self.sources).ok()) {
+                let content = named.and_then(|file| file.read(self.sources).ok());
+                self.flow.inputs.files.extend(named.map(|file| (file.clone(), content.clone())));
+                if let Some(file) = content {
                     self.body(Span::start_of(file.id), &file.template().body, argument.clone());
                 }
             }
             Shape::Key(key) | Shape::Dump(key) => {
-                for scalar in self.strings_at(key) {
-                    if let Some(template) = self
-                        .sources
-                        .file(scalar.file)
-                        .and_then(|file| string_template(&file, scalar))
-                    {
-                        self.body(scalar, &template.body, argument.clone());
-                    }
+                for (scalar, template) in self.strings_at(key).iter() {
+                    self.body(*scalar, &template.body, argument.clone());
                 }
             }
             Shape::Text(text) if !text.contains_str("{{") => {}
@@ -313,19 +310,17 @@ impl Walker<'_> {
         }
     }
 
-    fn strings_at(&self, key: &ValuePath) -> Vec<Span> {
-        let mut found = Vec::new();
-        let own = self
-            .resolved
-            .layers
-            .iter()
-            .filter_map(|layer| Some((&layer.values, key.strip_prefix(&layer.mount[..])?)));
-        for (values, pattern) in own.chain([(&self.resolved.values, &key[..])]) {
-            values.expand(pattern).iter().filter_map(|path| values.at(path)).for_each(|node| {
-                with_actions(node, &mut key.clone(), &mut |_, span| found.push(span))
+    fn strings_at(&mut self, key: &Key) -> Strings {
+        let parse = || {
+            let written = written_at(self.sources, self.resolved, key);
+            let parsed = written.iter().filter_map(|(scalar, _)| {
+                Some((*scalar, string_template(&*self.sources.file(scalar.file)?, *scalar)?))
             });
-        }
-        found
+            let parsed = parsed.collect();
+            self.flow.inputs.strings.push((ValuePath::clone(key), written));
+            parsed
+        };
+        self.strings.entry(key.clone()).or_insert_with(parse).clone()
     }
 }
 

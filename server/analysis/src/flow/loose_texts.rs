@@ -36,8 +36,21 @@ pub fn loose_texts(sources: &Sources, resolved: &Resolved, flow: &Flow) -> Vec<(
     texts
 }
 
+/// The strings with an action that any layer has at or below `key`.
+pub fn strings_at(resolved: &Resolved, key: &ValuePath) -> Vec<Span> {
+    let mut found = Vec::new();
+    let layers = resolved.layers.iter();
+    let own = layers.filter_map(|layer| Some((&layer.values, key.strip_prefix(&layer.mount[..])?)));
+    for (values, pattern) in own.chain([(&resolved.values, &key[..])]) {
+        for node in values.expand(pattern).iter().filter_map(|path| values.at(path)) {
+            with_actions(node, &mut key.clone(), &mut |_, span| found.push(span));
+        }
+    }
+    crate::show::distinct(found)
+}
+
 /// Visits the strings at and below `node` that hold an action.
-pub fn with_actions(node: &Node, key: &mut ValuePath, see: &mut impl FnMut(&ValuePath, Span)) {
+fn with_actions(node: &Node, key: &mut ValuePath, see: &mut impl FnMut(&ValuePath, Span)) {
     if node.as_text().is_some_and(|text| text.contains_str("{{")) {
         see(key, node.origin.value_span());
     }

@@ -22,7 +22,11 @@ impl Printed {
 
     pub fn one_of(texts: Vec<Text>) -> Printed {
         let is_short = texts.iter().all(|text| text.len() <= MAX_LENGTH);
-        Printed((is_short && (1..=MAX_TEXTS).contains(&texts.len())).then(|| distinct(texts)))
+        Printed(match texts.len() {
+            1 if is_short => Some(texts),
+            2..=MAX_TEXTS if is_short => Some(distinct(texts)),
+            _ => None,
+        })
     }
 
     pub fn is_known(&self) -> bool {

@@ -1,8 +1,12 @@
 //! What is known of a value before the template runs.
 
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use rustc_hash::FxBuildHasher;
 use values::{Step, Text, ValuePath};
 
 /// Everything that a value may be.
@@ -17,9 +21,9 @@ pub enum Shape {
     /// The top-level dot of the chart whose values lie at this path.
     Context(ValuePath),
     /// A value of the layers.
-    Key(ValuePath),
+    Key(Key),
     /// Such a value as YAML or JSON text.
-    Dump(ValuePath),
+    Dump(Key),
     /// A built-in object of a chart, such as `Release` or `Files.Get`.
     Object(ValuePath, String),
     /// The content of one of a chart's files.
@@ -37,57 +41,108 @@ pub enum Shape {
     Unknown,
 }
 
+/// A path that is cheap to copy, hash and compare, which is most of what a walk does.
+#[derive(Clone, Debug, Eq)]
+pub struct Key {
+    hash: u64,
+    path: Arc<ValuePath>,
+}
+
+impl Key {
+    pub fn new(path: ValuePath) -> Key {
+        Key { hash: FxBuildHasher.hash_one(&path), path: Arc::new(path) }
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Key) -> bool {
+        self.hash == other.hash && self.path == other.path
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+impl Deref for Key {
+    type Target = ValuePath;
+
+    fn deref(&self) -> &ValuePath {
+        &self.path
+    }
+}
+
 /// So that what is not known still counts when it is one of several possibilities.
 pub fn or_unknown(shapes: Shapes) -> Shapes {
     if shapes.is_empty() { vec![Shape::Unknown] } else { shapes }
 }
 
 pub fn union(all: impl IntoIterator<Item = Shape>) -> Shapes {
-    let mut shapes = Shapes::new();
-    for shape in all {
-        let shape = if shapes.len() < MAX_SHAPES || shapes.contains(&shape) {
-            shape
-        } else {
-            Shape::Unknown
-        };
-        if !shapes.contains(&shape) {
-            shapes.push(shape);
-        }
-    }
+    let all = all.into_iter();
+    let mut shapes = Shapes::with_capacity(all.size_hint().0.min(MAX_SHAPES));
+    all.for_each(|shape| add(&mut shapes, shape));
     shapes
+}
+
+pub fn add(shapes: &mut Shapes, shape: Shape) {
+    match shapes.contains(&shape) {
+        true => {}
+        false if shapes.len() < MAX_SHAPES || shape == Shape::Unknown => shapes.push(shape),
+        false => add(shapes, Shape::Unknown),
+    }
 }
 
 /// What lies at `step` in a value with these shapes.
 pub fn below(shapes: &Shapes, step: &Step) -> Shapes {
     let name = if let Step::Key(name) = step { Some(name) } else { None };
-    union(shapes.iter().flat_map(|shape| match (shape, name) {
-        (Shape::Context(mount), Some(name)) if name == "Values" => vec![Shape::Key(mount.clone())],
-        (Shape::Context(mount), Some(name)) => vec![Shape::Object(mount.clone(), name.to_string())],
-        (Shape::Key(_), Some(name)) if name == "AsMap" => vec![shape.clone()],
-        (Shape::Key(path), _) if path.len() < MAX_PATH => {
-            vec![Shape::Key(path.child(step.clone()))]
+    let mut found = Shapes::with_capacity(shapes.len());
+    let mut put = |shape| add(&mut found, shape);
+    for shape in shapes {
+        match (shape, name) {
+            (Shape::Context(mount), Some(name)) if name == "Values" => {
+                put(Shape::Key(Key::new(mount.clone())))
+            }
+            (Shape::Context(mount), Some(name)) => {
+                put(Shape::Object(mount.clone(), name.lossy().into()))
+            }
+            (Shape::Key(_), Some(name)) if name == "AsMap" => put(shape.clone()),
+            (Shape::Key(path), _) if path.len() < MAX_PATH => {
+                put(Shape::Key(Key::new(path.child(step.clone()))))
+            }
+            (Shape::Object(mount, object), Some(_)) if object == "Subcharts" => {
+                put(Shape::Context(mount.child(step.clone())))
+            }
+            (Shape::Object(mount, object), Some(name)) if object.len() < 100 => {
+                put(Shape::Object(mount.clone(), [object, ".", &name.lossy()].concat()))
+            }
+            (Shape::Dict(entries), _) => {
+                let fitting = entries.iter().filter(|(key, _)| name.is_none_or(|name| name == key));
+                let mut held = fitting.flat_map(|(_, shapes)| shapes).cloned();
+                put(held.next().unwrap_or(Shape::Absent));
+                held.for_each(&mut put);
+            }
+            (Shape::Parts(path), _) => parts(path).for_each(&mut put),
+            (Shape::Absent, _) => put(Shape::Absent),
+            (Shape::List(items), None) if items.is_empty() => put(Shape::Absent),
+            (Shape::List(items), None) => {
+                let picked = match step {
+                    Step::Index(index) => items.get(*index..=*index).unwrap_or_default(),
+                    _ => items,
+                };
+                picked.iter().flatten().cloned().for_each(&mut put);
+            }
+            _ => put(Shape::Unknown),
         }
-        (Shape::Object(mount, object), Some(_)) if object == "Subcharts" => {
-            vec![Shape::Context(mount.child(step.clone()))]
-        }
-        (Shape::Object(mount, object), Some(name)) if object.len() < 100 => {
-            vec![Shape::Object(mount.clone(), format!("{object}.{name}"))]
-        }
-        (Shape::Dict(entries), _) => {
-            let fitting = entries.iter().filter(|(key, _)| name.is_none_or(|name| name == key));
-            Some(fitting.flat_map(|(_, shapes)| shapes.clone()).collect::<Shapes>())
-                .filter(|found| !found.is_empty())
-                .unwrap_or(vec![Shape::Absent])
-        }
-        (Shape::Parts(path), _) => parts(path).collect(),
-        (Shape::Absent, _) => vec![Shape::Absent],
-        (Shape::List(items), None) if items.is_empty() => vec![Shape::Absent],
-        (Shape::List(items), None) => match step {
-            Step::Index(index) => items.get(*index).cloned().unwrap_or_default(),
-            _ => items.concat(),
-        },
-        _ => vec![Shape::Unknown],
-    }))
+    }
+    found
 }
 
 pub fn parts(path: &Text) -> impl Iterator<Item = Shape> {
@@ -114,6 +169,6 @@ pub fn step_of(shapes: &Shapes) -> Step {
     }
 }
 
-pub fn keys(shapes: &Shapes) -> impl Iterator<Item = &ValuePath> {
+pub fn keys(shapes: &Shapes) -> impl Iterator<Item = &Key> {
     shapes.iter().filter_map(|shape| if let Shape::Key(path) = shape { Some(path) } else { None })
 }

@@ -1,14 +1,16 @@
 //! Walks every branch of the templates, keeping the shapes of the dot and the variables.
 
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chart::{Resolved, Sources};
+use rustc_hash::{FxHashMap, FxHashSet};
+use template::Template;
 use template::syntax::{Block, Control, Item, Keyword, Number, Operand, Pipeline, Term};
 use values::{Span, Step, Text, ValuePath};
 
 use super::printed::Printed;
-use super::shape::{Shape, Shapes, below, keys, or_unknown, parts, union};
+use super::shape::{Key, Shape, Shapes, add, below, keys, or_unknown, parts, union};
 use super::{Escape, Flow, Probe, Program};
 use crate::Snapshot;
 use crate::outline::unquoted;
@@ -16,6 +18,9 @@ use crate::outline::unquoted;
 const MAX_CALL_DEPTH: usize = 24;
 /// Bodies that are walked for one target. The largest public charts need a few thousand.
 const MAX_WALKS: usize = 50_000;
+
+/// The strings below a key that hold an action, parsed.
+pub type Strings = Rc<[(Span, Template)]>;
 
 pub struct Walker<'a> {
     snapshot: &'a Snapshot,
@@ -28,9 +33,12 @@ pub struct Walker<'a> {
     /// From this position on, the variables were declared in the branch that is being walked.
     local_from: usize,
     /// The keys that `set` has added to any map.
-    pub keys_set: HashSet<Step>,
+    pub keys_set: FxHashSet<Step>,
     /// Each body, with each argument that it has been walked with.
-    walked: HashMap<(Span, Shapes), Printed>,
+    walked: FxHashMap<(Span, Shapes), Printed>,
+    pub strings: FxHashMap<Key, Strings>,
+    /// Each read with each of its keys, since a helper's read may have hundreds.
+    noted: FxHashSet<(Span, Key)>,
     depth: usize,
     /// The chart whose `.Values` are meant where the receiver is not known.
     home: ValuePath,
@@ -52,9 +60,11 @@ pub fn all(
         probe,
         flow: Flow::default(),
         variables: Vec::new(),
-        keys_set: HashSet::new(),
+        keys_set: FxHashSet::default(),
         local_from: 0,
-        walked: HashMap::new(),
+        walked: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        noted: FxHashSet::default(),
         depth: 0,
         home: ValuePath::default(),
         is_guessing: false,
@@ -94,7 +104,7 @@ pub fn all(
         }
     }
     // A define that nothing calls would most likely be given the context.
-    let called: HashSet<Span> = walker.walked.keys().map(|(span, _)| *span).collect();
+    let called: FxHashSet<Span> = walker.walked.keys().map(|(span, _)| *span).collect();
     walker.is_guessing = true;
     walker.has_open_calls = walker.flow.computed_calls.iter().any(|(_, name)| name.is_none());
     for file in files() {
@@ -106,15 +116,14 @@ pub fn all(
         }
     }
     walker.flow.called = called;
-    walker.flow.spellings.sort();
-    walker.flow.spellings.dedup();
+    let mut spellings = Vec::from_iter(walker.flow.spellings.iter().copied());
+    spellings.sort_unstable();
     // Files are numbered as they are first read, so that order differs from one start to the next.
-    let mut by_file: Vec<&[Span]> =
-        walker.flow.spellings.chunk_by(|a, b| a.file == b.file).collect();
+    let mut by_file: Vec<&[Span]> = spellings.chunk_by(|a, b| a.file == b.file).collect();
     by_file.sort_by_cached_key(|spans| {
         snapshot.sources.file(spans[0].file).map(|file| file.path.clone())
     });
-    walker.flow.spellings = by_file.concat();
+    walker.flow.spellings_in_order = by_file.concat();
     walker.flow
 }
 
@@ -334,7 +343,7 @@ impl Walker<'_> {
         let is_values = *step == Step::key("Values");
         // However a helper is handed the context, its `Values` are most likely the chart's.
         if is_values && keys(&shapes).next().is_none() {
-            shapes = vec![Shape::Key(self.home.clone())];
+            shapes = vec![Shape::Key(Key::new(self.home.clone()))];
         }
         for shape in holder.iter().filter(|_| !is_values) {
             match shape {
@@ -350,10 +359,14 @@ impl Walker<'_> {
             }
         }
         // A dict's entry may hold a key, but its name is the template's own.
-        let spelled = below(&keys(holder).cloned().map(Shape::Key).collect(), step);
-        match spelled.is_empty() || *step == Step::key("AsMap") {
-            true => self.note(span, &shapes, false),
-            false => self.note(span, &spelled, true),
+        match keys(holder).count() {
+            0 => self.note(span, &shapes, false),
+            _ if *step == Step::key("AsMap") => self.note(span, &shapes, false),
+            count if count == holder.len() && !is_values => self.note(span, &shapes, true),
+            _ => {
+                let spelled = below(&keys(holder).cloned().map(Shape::Key).collect(), step);
+                self.note(span, &spelled, true)
+            }
         }
         shapes
     }
@@ -362,19 +375,15 @@ impl Walker<'_> {
         if keys(shapes).next().is_none() {
             if !self.is_guessing {
                 let known = self.flow.others.entry(span).or_default();
-                *known = union(known.drain(..).chain(shapes.iter().cloned()));
+                shapes.iter().for_each(|shape| add(known, shape.clone()));
             }
             return;
         }
         if self.is_guessing && !self.flow.reads.contains_key(&span) {
             self.flow.guessed.push(span);
         }
-        let known = self.flow.reads.entry(span).or_default();
-        for key in keys(shapes) {
-            if !known.contains(key) {
-                known.push(key.clone());
-            }
-        }
+        let new = keys(shapes).filter(|key| self.noted.insert((span, Key::clone(key))));
+        self.flow.reads.entry(span).or_default().extend(new.cloned());
         self.flow.spellings.extend(is_spelled.then_some(span));
     }
 

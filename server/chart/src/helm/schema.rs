@@ -102,8 +102,13 @@ pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
     findings
 }
 
+/// Compiles a schema ahead of its first check.
+pub fn prepare(sources: &Sources, file: &ChartFile) {
+    _ = compile(sources, file);
+}
+
 fn compile(sources: &Sources, file: &ChartFile) -> Result<Arc<Schema>> {
-    sources.memo(&format!("{:?}", file.path()), |sources| {
+    sources.memo_in_turn(&format!("{:?}", file.path()), |sources| {
         let file = file.read(sources)?;
         let start = Span::start_of(file.id);
         let mut document: Json = serde_json::from_slice(&file.bytes).map_err(|error| {

@@ -1,21 +1,39 @@
 //! The dot that a template file starts with.
 
+use std::cell::OnceCell;
+
+use values::access::Site;
 use values::{Cause, Map, MapType, Value};
 
-use super::{Member, chart_object, files_object};
+use super::files_object::{self, FilesRead};
+use super::{chart_object, switches};
 use crate::helm::Tree;
 use crate::{Resolved, Sources};
 
 /// One context per chart of the tree. All files of a chart share it, and see each other's changes.
 pub struct Contexts<'a> {
     resolved: &'a Resolved,
-    charts: Vec<(&'a Tree, Map)>,
+    charts: Vec<Context<'a>>,
+    pub files_read: FilesRead,
+}
+
+struct Context<'a> {
+    tree: &'a Tree,
+    dot: Map,
+    base_path: Value,
+    /// If not, its `.Values` is an empty map that is no part of the layers.
+    has_section: bool,
+    switches: OnceCell<Vec<Cause>>,
 }
 
 /// The objects that are the same for every chart. An instance has neither.
 pub struct Cluster {
     pub release: Value,
     pub capabilities: Value,
+}
+
+impl Cluster {
+    pub const NONE: Cluster = Cluster { release: Value::NIL, capabilities: Value::NIL };
 }
 
 impl<'a> Contexts<'a> {
@@ -25,10 +43,11 @@ impl<'a> Contexts<'a> {
         cluster: &Cluster,
         traced: bool,
     ) -> Contexts<'a> {
-        let mut contexts = Contexts { resolved, charts: Vec::new() };
-        let values = Value::thaw(&resolved.values, traced.then(|| Cause::root(&resolved.values)));
+        let mut contexts = Contexts { resolved, charts: Vec::new(), files_read: FilesRead::default() };
+        let cause = traced.then(|| Cause::root(&resolved.values));
+        let values = Value::thaw_at(&resolved.values, cause, || Site::VALUES);
         if traced {
-            super::switches::note_modules(resolved, &values);
+            switches::note_modules(resolved, &values);
         }
         contexts.add(sources, &resolved.tree, values, cluster, traced);
         contexts
@@ -43,6 +62,7 @@ impl<'a> Contexts<'a> {
         traced: bool,
     ) -> Map {
         let dialect = self.resolved.dialect;
+        let has_section = values.as_map().is_some();
         let own = values.as_map().cloned().unwrap_or_default();
         let mut subcharts = Vec::new();
         for subchart in &tree.subcharts {
@@ -64,28 +84,40 @@ impl<'a> Contexts<'a> {
         let context = Map::from_iter([
             ("Values", Value::from(own.as_type(MapType::Values(dialect))).caused_by(values.cause)),
             ("Chart", chart_object::build(tree, is_root, dialect)),
-            ("Files", files_object::build(sources, tree, traced)),
+            ("Files", files_object::build(sources, &self.files_read, tree, traced)),
             ("Release", cluster.release.clone()),
             ("Capabilities", cluster.capabilities.clone()),
             ("Subcharts", Map::from_iter(subcharts).into()),
         ]);
-        self.charts.push((tree, context.clone()));
+        let base_path = format!("{}/templates", tree.prefix).into();
+        self.charts.push(Context { tree, dot: context.clone(), base_path, has_section, switches: OnceCell::new() });
         context
     }
 
-    pub fn for_template(&self, member: &Member) -> Value {
-        let (_, context) = self
-            .charts
-            .iter()
-            .find(|(tree, _)| std::ptr::eq(*tree, member.tree))
-            .expect("every chart has a context");
+    /// What tells two sets of contexts for one chart apart, if their values are the same.
+    pub fn outline(&self) -> Vec<(&str, bool)> {
+        self.charts.iter().map(|it| (it.tree.prefix.as_str(), it.has_section)).collect()
+    }
+
+    /// A number for a chart, which is the same in every render of the same charts.
+    pub fn number_of(&self, tree: &Tree) -> usize {
+        let position = self.charts.iter().position(|it| std::ptr::eq(it.tree, tree));
+        position.expect("every chart has a context")
+    }
+
+    pub fn for_template(&self, name: &str, chart: usize) -> Value {
+        let Context { dot, base_path, .. } = &self.charts[chart];
         let values_type = MapType::Values(self.resolved.dialect);
-        let names = [
-            ("Name", member.name.as_str().into()),
-            ("BasePath", format!("{}/templates", member.tree.prefix).into()),
-        ];
-        context.insert("Template", Map::of(values_type, names).into());
-        context.as_type(values_type).into()
+        let names = [("Name", name.into()), ("BasePath", base_path.clone())];
+        dot.insert("Template", Map::of(values_type, names).into());
+        dot.as_type(values_type).into()
+    }
+
+    /// Makes what keeps a chart on a condition of its output.
+    pub fn with_switches(&self, cause: Option<Cause>, chart: usize) -> Option<Cause> {
+        let (cause, Context { tree, switches, .. }) = (cause?, &self.charts[chart]);
+        let switches = switches.get_or_init(|| switches::of_subchart(self.resolved, tree));
+        Cause::chosen(Some(cause), switches.clone())
     }
 }
 

@@ -1,9 +1,12 @@
 //! `.Files`: a map of a chart's other files with methods, each file read when it is first asked for.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::ffi::OsString;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 use template::function::Arguments;
 use values::cause::Link;
 use values::formats::yaml;
@@ -11,12 +14,32 @@ use values::{Cause, Data, Draft, Kind, List, Map, MapType, Record, Result, Span,
 
 use crate::glob::{Flavor, Glob};
 use crate::helm::Tree;
-use crate::{Chart, ChartFile, Sources};
+use crate::{Chart, ChartFile, File, Sources};
 
-pub fn build(sources: &Sources, tree: &Tree, traced: bool) -> Value {
+/// A file, with its content unless it could not be read.
+pub type FileRead = (ChartFile, Option<Arc<File>>);
+
+/// The files that the templates of one render have read.
+#[derive(Clone, Default)]
+pub struct FilesRead(Rc<RefCell<FxHashMap<OsString, FileRead>>>);
+
+impl FilesRead {
+    pub fn read(&self, sources: &Sources, file: &ChartFile) -> Result<Arc<File>> {
+        let content = file.read(sources);
+        self.0.borrow_mut().insert(file.path().into(), (file.clone(), content.clone().ok()));
+        content
+    }
+
+    pub fn all(&self) -> Vec<FileRead> {
+        self.0.borrow().values().cloned().collect()
+    }
+}
+
+pub fn build(sources: &Sources, read: &FilesRead, tree: &Tree, traced: bool) -> Value {
     let selected = (0..tree.chart.files.len()).collect();
     Value::record(Files {
         sources: sources.clone(),
+        read: read.clone(),
         chart: tree.chart.clone(),
         selected,
         traced,
@@ -26,6 +49,7 @@ pub fn build(sources: &Sources, tree: &Tree, traced: bool) -> Value {
 
 struct Files {
     sources: Sources,
+    read: FilesRead,
     chart: Arc<Chart>,
     /// Positions in the chart's files.
     selected: Vec<usize>,
@@ -39,7 +63,7 @@ impl Files {
     }
 
     fn content(&self, file: &ChartFile) -> Result<(Text, Option<Cause>)> {
-        let file = file.read(&self.sources)?;
+        let file = self.read.read(&self.sources, file)?;
         let cause = || Cause::new(Link::File(Span::new(file.id, 0..file.bytes.len())));
         Ok((file.bytes.clone(), self.traced.then(cause)))
     }
@@ -84,6 +108,7 @@ impl Files {
         let selected = self.selected.iter().copied().filter(matches).collect();
         Value::record(Files {
             sources: self.sources.clone(),
+            read: self.read.clone(),
             chart: self.chart.clone(),
             selected,
             traced: self.traced,
@@ -126,12 +151,8 @@ impl Record for Files {
             let (bytes, cause) = self.content(file).ok()?;
             Some((Text::new(&file.name), Value { data: Data::Bytes(bytes), cause }))
         };
-        Some(
-            self.as_map
-                .get_or_init(|| Map::of(MapType::Bytes, self.files().filter_map(entry)))
-                .clone()
-                .into(),
-        )
+        let as_map = || Map::of(MapType::Bytes, self.files().filter_map(entry));
+        Some(self.as_map.get_or_init(|| values::access::for_all_files(as_map)).clone().into())
     }
 
     fn call(&self, method: &str, arguments: &[Value]) -> Option<Result<Value>> {

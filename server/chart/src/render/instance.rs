@@ -21,9 +21,8 @@ pub fn render(
     observer: &mut Observer,
     rendered: &mut Rendered,
 ) -> Result<()> {
-    let cluster = Cluster { release: Value::NIL, capabilities: Value::NIL };
-    let contexts = Contexts::new(sources, resolved, &cluster, observer.trace.is_some());
-    super::run(sources, resolved, &contexts, options, observer, rendered)?;
+    let contexts = Contexts::new(sources, resolved, &Cluster::NONE, observer.trace.is_some());
+    super::run(sources, resolved, &contexts, options, observer, rendered, &|_| {})?;
     for problem in rendered.errors.iter_mut().filter(|problem| reads_the_cluster(problem)) {
         problem.replacement = None;
         problem.help =

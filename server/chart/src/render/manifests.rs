@@ -5,11 +5,11 @@ mod invalid;
 mod secret;
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use rayon::prelude::*;
 use values::formats::yaml;
-use values::{Dialect, Result};
+use values::{Dialect, Node, Problem, Result};
 
 pub use framing::{Framing, Section, crds, print, sections};
 pub use invalid::in_instance_file;
@@ -67,6 +67,7 @@ pub struct Document {
     pub kind: String,
     pub name: String,
     pub role: Role,
+    node: Arc<OnceLock<Option<Node>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,21 +77,40 @@ pub enum Role {
     Test,
 }
 
-/// Fills in the documents of `rendered`, or its errors where one is not a manifest.
-pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect) {
-    let read = |(position, output): (usize, &Output)| -> Result<Vec<Document>> {
+/// An output's documents, or why one is no manifest and where that one starts.
+pub(super) type Documents = Result<Vec<Document>, (Problem, usize)>;
+
+impl Document {
+    /// All of it as data, in which every number is a float. Its spans count from its start.
+    pub fn node(&self, rendered: &Rendered) -> Option<&Node> {
+        let text = &rendered.outputs[self.output].text[self.range.clone()];
+        self.node.get_or_init(|| yaml::read_rendered(text).ok()).as_ref()
+    }
+}
+
+pub(super) fn is_unread(output: &Output) -> bool {
+    output.documents.get().is_none() && !output.text.trim_ascii().is_empty()
+}
+
+pub(super) fn read<'o>(output: &'o Output, dialect: &Dialect) -> &'o Documents {
+    output.documents.get_or_init(|| {
         let documents = split(&output.text, dialect).into_iter().map(|range| {
-            read_head(&output.text[range.clone()], position, range.clone())
-                .map_err(|problem| invalid::in_manifest(sources, problem, output, range.start))
+            read_head(&output.text[range.clone()], range.clone())
+                .map_err(|problem| (problem, range.start))
         });
         documents.filter_map(Result::transpose).collect()
-    };
-    for outcome in
-        rendered.outputs.par_iter().enumerate().with_min_len(4).map(read).collect::<Vec<_>>()
-    {
-        match outcome {
-            Ok(documents) => rendered.documents.extend(documents),
-            Err(problem) => rendered.errors.push(problem),
+    })
+}
+
+/// Fills in the documents of `rendered`, or its errors where one is not a manifest.
+pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect) {
+    for (position, output) in rendered.outputs.iter().enumerate() {
+        match read(output, dialect) {
+            Ok(documents) => (rendered.documents)
+                .extend(documents.iter().map(|it| Document { output: position, ..it.clone() })),
+            Err((problem, start)) => {
+                rendered.errors.push(invalid::in_manifest(sources, problem.clone(), output, *start))
+            }
         }
     }
     rendered.documents.sort_by_cached_key(|document| {
@@ -135,10 +155,10 @@ fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
 }
 
 /// Gives `None` for a hook with an event that Helm does not know, which it drops.
-fn read_head(text: &[u8], output: usize, range: Range<usize>) -> Result<Option<Document>> {
+fn read_head(text: &[u8], range: Range<usize>) -> Result<Option<Document>> {
     let node = yaml::check_manifest(text)?;
     let mut document =
-        Document { output, range, kind: String::new(), name: String::new(), role: Role::Resource };
+        Document { output: 0, range, kind: String::new(), name: String::new(), role: Role::Resource, node: Arc::default() };
     if node.is_null() {
         return Ok(Some(document));
     }

@@ -5,7 +5,7 @@ use values::{Map, Problem, Result, Value};
 
 use super::capabilities::{self, KubeVersion};
 use super::context::{Cluster, Contexts};
-use super::{Observer, Rendered, manifests};
+use super::{Observer, Output, Rendered, manifests};
 use crate::helm::schema;
 use crate::metadata::satisfies;
 use crate::{Options, Resolved, Sources};
@@ -44,19 +44,27 @@ pub fn render(
             scope.spawn(|_| findings = schema::check(sources, &resolved.tree, &resolved.values));
         }
         let contexts = Contexts::new(sources, resolved, &cluster, observer.trace.is_some());
-        outcome = super::run(sources, resolved, &contexts, options, observer, rendered);
-        rendered.outputs.retain(|output| !output.path.ends_with("NOTES.txt"));
-        if outcome.is_ok() && (rendered.errors.is_empty() || options.keeps_going) {
-            manifests::sort(sources, rendered, resolved.dialect);
-        }
+        let has_manifests = |output: &Output| !output.path.ends_with("NOTES.txt");
+        // Reading an output takes about as long as rendering it, so that starts at once.
+        let read_ahead = |output: &Output| {
+            if has_manifests(output) && manifests::is_unread(output) {
+                let output = output.clone();
+                scope.spawn(move |_| _ = manifests::read(&output, resolved.dialect));
+            }
+        };
+        outcome = super::run(sources, resolved, &contexts, options, observer, rendered, &read_ahead);
+        rendered.outputs.retain(has_manifests);
     });
+    if outcome.is_ok() && (rendered.errors.is_empty() || options.keeps_going) {
+        manifests::sort(sources, rendered, resolved.dialect);
+    }
     rendered.errors.splice(0..0, findings.violations);
     rendered.notes.extend(findings.unchecked);
     outcome
 }
 
 /// Checks that Helm would install the chart there at all.
-fn cluster(resolved: &Resolved, options: &Options) -> Result<Cluster> {
+pub fn cluster(resolved: &Resolved, options: &Options) -> Result<Cluster> {
     let Resolved { target, dialect, tree, .. } = resolved;
     let (environment, metadata) = (&target.environment, &tree.chart.metadata);
     if metadata.is_library() {

@@ -21,7 +21,15 @@ struct Memo {
 }
 
 #[derive(Clone, Default)]
-pub struct Memos(FxHashMap<(TypeId, Arc<str>), Memo>);
+pub struct Memos(FxHashMap<Key, Memo>);
+
+type Key = (TypeId, Arc<str>);
+pub type Computing = FxHashMap<Key, Arc<Mutex<()>>>;
+pub type Leftovers = FxHashMap<Key, Arc<dyn Any + Send + Sync>>;
+
+fn key_of<T: 'static>(key: &str) -> Key {
+    (TypeId::of::<T>(), key.into())
+}
 
 impl Sources {
     /// Computes a result once per `key` and type. `compute` must read only through the handle it gets.
@@ -34,13 +42,35 @@ impl Sources {
             .expect("nothing cancels it")
     }
 
+    /// As [`Sources::memo`], but a second thread waits for the first. `compute` must start no
+    /// parallel work, since a thread that waits for that may take up the same question.
+    pub fn memo_in_turn<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: &str,
+        compute: impl FnOnce(&Sources) -> T,
+    ) -> T {
+        let turn = lock(&self.view.computing).entry(key_of::<T>(key)).or_default().clone();
+        let _ours = lock(&turn);
+        self.memo(key, compute)
+    }
+
+    /// Keeps something for later views, whatever changes. Who takes it must check that it still holds.
+    pub fn leave<T: Send + Sync + 'static>(&self, key: &str, value: Arc<T>) {
+        // The one before is freed after the lock.
+        let _before = lock(&self.view.leftovers).insert(key_of::<T>(key), value);
+    }
+
+    pub fn leftover<T: Send + Sync + 'static>(&self, key: &str) -> Option<Arc<T>> {
+        lock(&self.view.leftovers).get(&key_of::<T>(key))?.clone().downcast().ok()
+    }
+
     /// As [`Sources::memo`], for work that may give up, which is never remembered.
     pub fn memo_unless_cancelled<T: Clone + Send + Sync + 'static>(
         &self,
         key: &str,
         compute: impl FnOnce(&Sources) -> Option<T>,
     ) -> Option<T> {
-        let key = (TypeId::of::<T>(), Arc::from(key));
+        let key = key_of::<T>(key);
         let known = lock(&self.view.memos).0.get(&key).cloned();
         let memo = match known {
             Some(memo) => memo,

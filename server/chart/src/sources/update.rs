@@ -78,6 +78,8 @@ impl Sources {
             answers: Mutex::default(),
             files: Mutex::new(lock(&old.files).clone()),
             memos: Mutex::default(),
+            computing: Mutex::default(),
+            leftovers: old.leftovers.clone(),
         };
         let mut changed = FxHashSet::default();
         for (question, pinned) in &mut answers {

@@ -21,7 +21,10 @@ const MAX_CALL_DEPTH: usize = 5000;
 const MAX_CALLS_SHOWN: usize = 20;
 
 impl Evaluator<'_> {
-    pub(super) fn find(&self, name: &[u8]) -> Result<Definition> {
+    pub(super) fn find(&mut self, name: &[u8]) -> Result<Definition> {
+        if let Some(called) = self.called.as_mut().filter(|called| !called.contains(name)) {
+            called.insert(name.into());
+        }
         let library = self.overlays.last().unwrap_or(self.library);
         library.get(name).cloned().ok_or_else(|| library.missing(name))
     }

@@ -1,5 +1,7 @@
 //! Prints a value of any type in one style, which reaches every element of a list, map or record.
 
+use std::sync::LazyLock;
+
 use bstr::ByteVec;
 use values::{Data, Int, IntType, Kind, List, ListType, Map, Record, Result, Value};
 
@@ -9,6 +11,14 @@ use crate::evaluate::check_length;
 
 /// Stands in for every memory address, which differs in each run of Helm anyway.
 const ADDRESS: u64 = 0xc0_0000_0000;
+
+/// Each byte in decimal behind a space, and the length of that.
+static SPELLED_BYTES: LazyLock<[([u8; 4], u8); 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| {
+        let spelling = format!(" {byte:<3}");
+        (spelling.as_bytes().try_into().expect("it is padded"), spelling.trim_end().len() as u8)
+    })
+});
 
 pub struct Printer<'a> {
     out: &'a mut Vec<u8>,
@@ -96,13 +106,16 @@ impl<'a> Printer<'a> {
         }
         // A chart that prints its context prints every byte of its files this way.
         if self.style == Style::PLAIN && !bytes.is_empty() {
-            for (position, byte) in bytes.iter().enumerate() {
-                let digits = [b'0' + byte / 100, b'0' + byte / 10 % 10, b'0' + byte % 10];
-                self.out.push(if position == 0 { b'[' } else { b' ' });
-                self.out.extend_from_slice(
-                    &digits[usize::from(*byte < 100) + usize::from(*byte < 10)..],
-                );
-            }
+            let spelled = &*SPELLED_BYTES;
+            let start = self.out.len();
+            self.out.resize(start + 4 * bytes.len() + 1, 0);
+            let end = bytes.iter().fold(start, |at, byte| {
+                let (spelling, length) = spelled[usize::from(*byte)];
+                self.out[at..at + 4].copy_from_slice(&spelling);
+                at + usize::from(length)
+            });
+            self.out.truncate(end);
+            self.out[start] = b'[';
             self.write("]");
             return check_length(self.out.len());
         }

@@ -39,7 +39,7 @@ fn has_key(Sourced(map, holder): Sourced<Map>, key: &Text) -> Value {
     // The answer rests on one key, not on the whole map.
     let cause =
         holder.cause.as_ref().and_then(|_| Cause::derived(element(holder, &map, key).cause));
-    Value::from(map.entries().contains_key(key)).caused_by(cause)
+    Value::from(map.get(key).is_some()).caused_by(cause)
 }
 
 fn dig(arguments: &[Value]) -> Result<Value> {

@@ -3,6 +3,9 @@
 mod key;
 mod x509;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 use values::{Field, List, Problem, Record, Result, Text, Value};
 
@@ -96,6 +99,20 @@ fn issue(
     authority: Option<&Pair>,
     key: Option<&[u8]>,
 ) -> Result<Pair> {
+    if key.is_some() {
+        return sign(runtime, request, authority, key);
+    }
+    // Many charts make an authority at the top of a file, and use it only in a branch.
+    let (pair, is_read) = runtime.putting_off(|| sign(runtime, request, authority, None))?;
+    Ok(Pair { is_read, ..pair })
+}
+
+fn sign(
+    runtime: &Runtime,
+    request: Request,
+    authority: Option<&Pair>,
+    key: Option<&[u8]>,
+) -> Result<Pair> {
     let authority = authority.map(|pair| pair.open(runtime)).transpose()?;
     let key = match key {
         Some(pem) => PrivateKey::read(runtime, pem)?,
@@ -120,19 +137,24 @@ fn from_base64(runtime: &Runtime, certificate: &[u8], key: &[u8]) -> Result<Pair
 }
 
 /// A certificate and its private key, both in PEM.
-struct Pair([Field; 2]);
+struct Pair {
+    fields: [Field; 2],
+    /// For one that a rehearsal left out, which does no harm until a template looks at it.
+    is_read: Option<Rc<Cell<bool>>>,
+}
 
 returned_records!(Pair);
 
 impl Pair {
     fn new(certificate: impl Into<Text>, key: impl Into<Text>) -> Pair {
-        Pair([Field::new("Cert", certificate.into()), Field::new("Key", key.into())])
+        let fields = [Field::new("Cert", certificate.into()), Field::new("Key", key.into())];
+        Pair { fields, is_read: None }
     }
 
     /// Reads both parts. A stand-in for the certificate names no issuer.
     fn open(&self, runtime: &Runtime) -> Result<(Option<Issuer>, PrivateKey)> {
         let [certificate, key] =
-            self.0.each_ref().map(|field| field.value.as_text().expect("both fields are text"));
+            self.fields.each_ref().map(|field| field.value.as_text().expect("both fields are text"));
         let issuer = (!stand_in::is_pem(runtime, certificate)).then(|| Issuer::read(certificate));
         Ok((issuer.transpose()?, PrivateKey::read(runtime, key)?))
     }
@@ -144,7 +166,8 @@ impl Record for Pair {
     }
 
     fn fields(&self) -> &[Field] {
-        &self.0
+        self.is_read.iter().for_each(|flag| flag.set(true));
+        &self.fields
     }
 }
 

@@ -30,7 +30,7 @@ pub const FUNCTIONS: &[Function] = &[
 const HTML_LAYOUT: &[u8] = b"2006-01-02";
 
 fn now(runtime: &Runtime) -> Time {
-    Time::now(runtime.chance)
+    Time::now(runtime.chance())
 }
 
 /// Numbers from values files are floats, so they too mean now.

@@ -114,7 +114,7 @@ impl Request {
         let explicit =
             |number| Tag::ContextSpecific { constructed: true, number: TagNumber(number) };
         let mut random = runtime.randomness()?;
-        let now = Time::now(runtime.chance).shown_in(Location::Utc);
+        let now = Time::now(runtime.chance()).shown_in(Location::Utc);
         let name = self.encoded_name()?;
         let issuer = issuer.filter(|issuer| issuer.name != name);
         let content = wrap(

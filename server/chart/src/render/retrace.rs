@@ -1,0 +1,42 @@
+//! Finds the causes of one output after a render without a trace, by running no more than it needs.
+
+use template::{Evaluator, Runtime};
+use values::Cause;
+
+use super::context::{Cluster, Contexts};
+use super::{Rendered, release};
+use crate::{Options, Resolved, Sources};
+
+/// The cause of `output`, and of each other output that had to run with it, by their positions.
+pub fn retrace(
+    sources: &Sources,
+    resolved: &Resolved,
+    options: &Options,
+    rendered: &Rendered,
+    output: usize,
+) -> Vec<(usize, Option<Cause>)> {
+    let cluster = match resolved.target.instance() {
+        Some(_) => Ok(Cluster::NONE),
+        None => release::cluster(resolved, options),
+    };
+    let (Some(runs), Ok(cluster)) = (&rendered.runs, cluster) else { return Vec::new() };
+    let wanted = rendered.outputs[output].run;
+    let contexts = Contexts::new(sources, resolved, &cluster, true);
+    let mut evaluator = Evaluator::new(&runs.library, Runtime::new(resolved.dialect, options.chance));
+    evaluator.trace = Some(sources.trace(None));
+
+    let stands_alone = runs.runs[wanted].alone.is_some();
+    let mut causes = Vec::new();
+    for (position, run) in runs.runs.iter().enumerate() {
+        // A context keeps the name of its last template, so none of these calls is left out.
+        let context = contexts.for_template(&run.name, run.chart);
+        if stands_alone && position != wanted || !stands_alone && run.alone.is_some() {
+            continue;
+        }
+        let (draft, outcome) = evaluator.render(run.name.as_bytes(), context);
+        let cause = draft.finish().1.filter(|_| outcome.is_ok());
+        let output = rendered.outputs.iter().position(|output| output.run == position);
+        causes.extend(output.map(|output| (output, contexts.with_switches(cause, run.chart))));
+    }
+    causes
+}
