@@ -8,7 +8,8 @@ use crate::inputs::Input;
 use crate::scratch::BINARY;
 use crate::{Options, Timing, contents, timed};
 
-pub fn time(options: &Options, input: &Input) {
+/// Gives the time of `helm template`, which is also the measure of the editor.
+pub fn time(options: &Options, input: &Input) -> Option<Timing> {
     let out = input.repository.path("out");
     let measure = |program: &Path, line: &str| {
         Timing::of(options.runs, || {
@@ -39,16 +40,9 @@ pub fn time(options: &Options, input: &Input) {
         .helm
         .as_ref()
         .filter(|_| input.groups.is_none())
-        .map(|helm| ("Helm", measure(helm, "template release-name .")));
-    ours("render preview .").report(input, "`render preview`", helm);
+        .map(|helm| measure(helm, "template release-name ."));
+    ours("render preview .").report(input, "`render preview`", helm.clone().map(|it| ("Helm", it)));
     ours("render preview . --blame").report(input, "`render preview --blame`", None);
-    // Helm lints one environment, and validates nothing against Kubernetes.
-    let lint = options
-        .helm
-        .as_ref()
-        .filter(|_| input.groups.is_none())
-        .map(|helm| ("`helm lint`", measure(helm, "lint .")));
-    ours("check").report(input, "`check`, all environments", lint);
     let key = crate::editor::first_key(input).1;
     for (work, line) in [
         ("explain", format!("explain {key}")),
@@ -57,7 +51,7 @@ pub fn time(options: &Options, input: &Input) {
     ] {
         ours(&line).report(input, &format!("`{work}`"), None);
     }
-    let Some(groups) = &input.groups else { return };
+    let Some(groups) = &input.groups else { return helm };
     for (work, subject) in [("merge-values", input.chart.as_str()), ("template", "charts")] {
         let line = format!("{work} {subject} -p {groups} -o out");
         let (timing, written) = (ours(&line), contents(&out));
@@ -66,4 +60,5 @@ pub fn time(options: &Options, input: &Input) {
         timing.report(input, &format!("`{work}`"), peer);
     }
     fs::remove_dir_all(out).unwrap();
+    helm
 }

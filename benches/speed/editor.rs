@@ -1,6 +1,7 @@
 //! Times requests over LSP, each right after an edit, so that no answer comes from memory.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -9,11 +10,14 @@ use crate::inputs::Input;
 use crate::scratch::{BINARY, names_under};
 use crate::{Options, Timing, timed};
 
+/// How long the server waits for the next edit before it starts on diagnostics.
+const DEBOUNCE: Duration = Duration::from_millis(30);
+
 /// A file that is open, and a place in it.
-struct Place {
-    uri: String,
-    text: String,
-    position: (usize, usize),
+pub struct Place {
+    pub uri: String,
+    pub text: String,
+    pub position: (usize, usize),
 }
 
 impl Place {
@@ -21,6 +25,19 @@ impl Place {
         let text = std::fs::read_to_string(path).ok()?;
         let position = position(&text, offset(&text)?);
         Some(Place { uri: uri(&chart::sources::normalize(path)), position, text })
+    }
+
+    /// Changes a layer's first image tag, and adds a comment to any other file.
+    fn change(&self, client: &mut Client, count: usize) {
+        let is_tag = |line: &str| line.trim_start().starts_with("tag: ");
+        let mut lines = self.text.lines().enumerate().filter(|_| self.uri.ends_with("values.yaml"));
+        match lines.find(|(_, line)| is_tag(line)) {
+            Some((number, line)) => {
+                let value = line.find(':').unwrap() + 2;
+                client.edit(&self.uri, number, value..1000, &format!("v{count}"));
+            }
+            None => self.append(client, &format!("# {count}")),
+        }
     }
 
     /// Types at the end of the file, where it moves nothing.
@@ -42,13 +59,14 @@ pub fn first_key(input: &Input) -> (usize, String) {
 }
 
 /// The place behind `text` in the first file below `folder` that has it.
-fn first(folder: &Path, text: &str) -> Option<Place> {
+pub fn first(folder: &Path, text: &str) -> Option<Place> {
     names_under(folder).iter().find_map(|name| {
         Place::new(&folder.join(name), |whole| Some(whole.find(text)? + text.len()))
     })
 }
 
-pub fn time(options: &Options, input: &Input) {
+pub fn time(options: &Options, input: &Input, helm: Option<Timing>) {
+    let helm = || helm.clone().map(|timing| ("`helm template`", timing));
     let chart = input.repository.path(&input.chart);
     let layer = Place::new(&chart.join("values.yaml"), |_| Some(first_key(input).0)).unwrap();
     let templates = chart.join(if input.groups.is_some() { "cfg" } else { "templates" });
@@ -81,16 +99,20 @@ pub fn time(options: &Options, input: &Input) {
             })
         })
     };
-    let after_edit = |program: &Path, edited: &Place, ask: &dyn Fn(&mut Client)| {
+    type Change = fn(&Place, &mut Client, usize);
+    let after = |program: &Path, edited: &Place, change: Change, ask: &dyn Fn(&mut Client)| {
         let (mut client, mut count) = (start(program), 0);
         client.open(&edited.uri, &format!("{}\n", edited.text));
         Timing::of(options.runs, || {
             count += 1;
             timed(|| {
-                edited.append(&mut client, &format!("# {count}"));
+                change(edited, &mut client, count);
                 ask(&mut client);
             })
         })
+    };
+    let after_edit = |program: &Path, edited: &Place, ask: &dyn Fn(&mut Client)| {
+        after(program, edited, Place::change, ask)
     };
     let ours: &Path = BINARY.as_ref();
     let peer = options.helm_ls.as_deref().filter(|_| input.groups.is_none());
@@ -98,7 +120,7 @@ pub fn time(options: &Options, input: &Input) {
     first_hover(ours).report(
         input,
         "start until the first hover",
-        peer.map(|peer| ("helm-ls", first_hover(peer))),
+        peer.map(|peer| ("helm-ls", first_hover(peer))).or_else(helm),
     );
     for (work, method, place, compared) in [
         ("hover on a key", "textDocument/hover", &layer, None),
@@ -130,7 +152,7 @@ pub fn time(options: &Options, input: &Input) {
         after_edit(ours, place, &ask).report(
             input,
             work,
-            compared.map(|peer| ("helm-ls", after_edit(peer, place, &ask))),
+            compared.map(|peer| ("helm-ls", after_edit(peer, place, &ask))).or_else(helm),
         );
     }
     for (work, place) in [("rename of a key", &template), ("rename of a define", &helpers)] {
@@ -147,11 +169,17 @@ pub fn time(options: &Options, input: &Input) {
             None,
         );
     }
-    for (work, edited) in
-        [("preview after a layer's edit", &layer), ("preview after a template's edit", &template)]
-    {
+    // Nearly every file reads the name, and calls a helper.
+    let rename: Change =
+        |layer, client, count| layer.append(client, &format!("nameOverride: n{count}"));
+    for (work, edited, change) in [
+        ("preview after an edit of an image tag", &layer, Place::change as Change),
+        ("preview after an edit of the name", &layer, rename),
+        ("preview after a template's edit", &template, Place::change),
+        ("preview after an edit of the helpers", &helpers, Place::change),
+    ] {
         let ask = |client: &mut Client| assert_eq!(client.preview(&template.uri)["stale"], false);
-        after_edit(ours, edited, &ask).report(input, work, None);
+        after(ours, edited, change, &ask).report(input, work, helm());
     }
     let outputs = start(ours).preview(&layer.uri)["outputs"].take();
     let first_line = json!({"textDocument": {"uri": layer.uri}, "path": outputs[0]["path"], "position": {"line": 1, "character": 0}});
@@ -159,27 +187,27 @@ pub fn time(options: &Options, input: &Input) {
         assert!(!client.request("helmLayers/blame", first_line.clone()).is_null())
     };
     after_edit(ours, &layer, &blame).report(input, "blame of a preview line", None);
-    // Either edit makes every target of the chart render again. Only the full pass knows the names of rules.
+    // Only the full pass knows the names of rules.
+    let unknown_rule = ["# helm-layers: ignore ", ""];
     for (work, edited, [before, after]) in [
-        ("a syntax error, with the 30 ms delay", &template, ["{{ ", " }}"]),
-        (
-            "an edit until all diagnostics, with the 30 ms delay",
-            &layer,
-            ["# helm-layers: ignore ", ""],
-        ),
+        ("a syntax error", &template, ["{{ ", " }}"]),
+        ("all diagnostics after a layer's edit", &layer, unknown_rule),
+        ("all diagnostics after a template's edit", &template, unknown_rule),
     ] {
         let (mut client, mut count) = (start(ours), 0);
         let diagnose = || {
             count += 1;
-            timed(|| {
+            let whole = timed(|| {
+                edited.change(&mut client, count);
                 edited.append(&mut client, &format!("{before}missing{count}{after}"));
                 client.diagnostics(&edited.uri, |found| {
                     found.iter().any(|one| {
                         one["message"].to_string().contains(&format!("`missing{count}`"))
                     })
                 })
-            })
+            });
+            whole - DEBOUNCE
         };
-        Timing::of(options.runs, diagnose).report(input, work, None);
+        Timing::of(options.runs, diagnose).report(input, work, helm());
     }
 }

@@ -4,6 +4,7 @@
 #[path = "../../tests/support/client.rs"]
 mod client;
 mod commands;
+mod corpus;
 mod discovery;
 mod editor;
 mod inputs;
@@ -38,6 +39,9 @@ struct Options {
     /// A folder with charts/ and values/default/ to multiply instances of, in place of the fixture
     #[arg(long)]
     tree: Option<PathBuf>,
+    /// A folder of charts, to time as one workspace. It needs Helm and GNU time
+    #[arg(long, requires = "helm")]
+    corpus: Option<PathBuf>,
     #[arg(long, default_value_t = 20)]
     runs: usize,
     /// Cargo passes this
@@ -48,19 +52,21 @@ struct Options {
 fn main() {
     let options = Options::parse();
     println!(
-        "| Input | Work | Median | 95th percentile | Peer | Its median | Ratio |\n|---|---|--:|--:|---|--:|--:|"
+        "| Input | Work | Median | 95th percentile | Peer | Its median | Ratio | Ratio to our 95th percentile |\n|---|---|--:|--:|---|--:|--:|--:|"
     );
     discovery::time(&options);
     for input in inputs::all(&options) {
-        commands::time(&options, &input);
+        let helm = commands::time(&options, &input);
         releases::time(&options, &input);
         owners::time(&options, &input);
-        editor::time(&options, &input);
+        editor::time(&options, &input, helm);
         tracing::time(&options, &input);
     }
+    corpus::time(&options);
 }
 
 /// The durations of some runs, shortest first.
+#[derive(Clone)]
 struct Timing(Vec<Duration>);
 
 impl Timing {
@@ -78,12 +84,9 @@ impl Timing {
 
     fn report(&self, input: &inputs::Input, work: &str, peer: Option<(&str, Timing)>) {
         let (median, slow) = (self.milliseconds(50), self.milliseconds(95));
-        let compared = peer.map_or(" | | ".into(), |(name, timing)| {
-            format!(
-                "{name} | {:.1} ms | {:.1}x",
-                timing.milliseconds(50),
-                timing.milliseconds(50) / median
-            )
+        let compared = peer.map_or(" | | | ".into(), |(name, timing)| {
+            let theirs = timing.milliseconds(50);
+            format!("{name} | {theirs:.1} ms | {:.1}x | {:.1}x", theirs / median, theirs / slow)
         });
         println!("| {} | {work} | {median:.1} ms | {slow:.1} ms | {compared} |", input.name);
     }

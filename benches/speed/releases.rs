@@ -1,4 +1,4 @@
-//! Times `images` and `diff`, beside Helm merely rendering the same releases.
+//! Times `check`, `images` and `diff`, beside Helm merely rendering the same releases.
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -11,11 +11,7 @@ use crate::{Options, Timing, timed};
 
 pub fn time(options: &Options, input: &Input) {
     let copy = Scratch::copy_of(&input.repository.root);
-    let commit = "-c user.name=bench -c user.email=bench@example.com -c commit.gpgsign=false commit -m start";
-    for line in ["init", "add --force .", commit] {
-        let output = run(&copy, "git".as_ref(), line.split(' '));
-        assert!(output.status.success(), "{output:?}");
-    }
+    commit(&copy);
     // An environment that does not render gives the status 1, with or without us.
     let ours = |line: &str| {
         let output = run(&copy, BINARY.as_ref(), line.split(' '));
@@ -47,6 +43,7 @@ pub fn time(options: &Options, input: &Input) {
     };
 
     let extent = format!("{} releases", releases.len());
+    measure("check --format json").report(input, &format!("`check`, {extent}"), helm(1));
     for line in ["images --format plain", "images"] {
         let timing = measure(&format!("{line} --include-ci"));
         timing.report(input, &format!("`{line}`, {extent}"), helm(1));
@@ -58,13 +55,25 @@ pub fn time(options: &Options, input: &Input) {
     }
 }
 
-fn run<'a>(folder: &Scratch, program: &Path, words: impl IntoIterator<Item = &'a str>) -> Output {
+pub fn commit(folder: &Scratch) {
+    let commit = "-c user.name=bench -c user.email=bench@example.com -c commit.gpgsign=false commit -m start";
+    for line in ["init", "add --force .", commit] {
+        let output = run(folder, "git".as_ref(), line.split(' '));
+        assert!(output.status.success(), "{output:?}");
+    }
+}
+
+pub fn run<'a>(
+    folder: &Scratch,
+    program: &Path,
+    words: impl IntoIterator<Item = &'a str>,
+) -> Output {
     let mut command = Command::new(program);
     command.args(words).current_dir(&folder.root).env("KUBECONFIG", "").output().unwrap()
 }
 
 /// Puts a letter before the first value that is part of an image.
-fn edit_an_image(copy: &Scratch, images: &[Json]) {
+pub fn edit_an_image(copy: &Scratch, images: &[Json]) {
     let file_of = |origin: &Json| origin["file"].as_str().unwrap().to_string();
     let mut origins = images.iter().flat_map(|image| image["origins"].as_array().unwrap());
     let origin = origins

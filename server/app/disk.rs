@@ -6,7 +6,7 @@ mod watch;
 mod write;
 
 use std::fs::{self, Metadata};
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use chart::sources::{Disk, Entry, EntryKind, HelmCache, Stat};
@@ -22,16 +22,15 @@ pub struct RealDisk;
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        use io::Read;
         let file = fs::File::open(path)?;
-        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE) as usize + 1);
-        match file.take(MAX_FILE + 1).read_to_end(&mut bytes)? as u64 {
-            ..=MAX_FILE => Ok(bytes),
-            _ => Err(io::Error::other(format!(
-                "it is larger than the limit of {} MiB",
-                MAX_FILE >> 20
-            ))),
+        let size = file.metadata()?.len();
+        let bytes = read_within_limit(&file, size)?;
+        // Such as /proc/self/environ, to which a repository may hold a link.
+        let is_made_up = |it: Metadata| it.is_file() && it.len() == 0;
+        if size == 0 && !bytes.is_empty() && is_made_up(file.metadata()?) {
+            return Err(io::Error::other("it is a view of the running system, not a stored file"));
         }
+        Ok(bytes)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
@@ -58,8 +57,23 @@ impl Disk for RealDisk {
             .map(|metadata| Stat::of(kind_of(metadata.file_type()), metadata.len()))
     }
 
+    fn leads_out(&self, link: &Path, folder: &Path) -> bool {
+        let real = link.canonicalize().ok().zip(folder.canonicalize().ok());
+        real.is_some_and(|(target, folder)| !target.starts_with(folder))
+    }
+
     fn helm_cache(&self) -> Option<HelmCache> {
         helm_cache::HELM_CACHE.clone()
+    }
+}
+
+pub fn read_within_limit(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected.min(MAX_FILE) as usize + 1);
+    match source.take(MAX_FILE + 1).read_to_end(&mut bytes)? as u64 {
+        ..=MAX_FILE => Ok(bytes),
+        _ => {
+            Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE >> 20)))
+        }
     }
 }
 

@@ -228,3 +228,18 @@ fn the_schema_agrees_with_the_reader() {
     scratch.write("web/values.yaml", CONFIG.replace("files:", "file:"));
     scratch.fails("render preview web", 1, &["'file'"]);
 }
+
+#[test]
+fn braces_in_a_gitignore_are_plain_characters() {
+    let scratch =
+        Scratch::new(&format!("{}-- web/templates/a.yaml\n-- .gitignore\n{{web,x}}\n", crate::WEB));
+    crate::assert_has(&scratch.stdout("targets"), "web");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_configuration_that_is_no_file_is_not_passed_over() {
+    let scratch = Scratch::new(crate::WEB);
+    std::os::unix::fs::symlink("gone", scratch.path("helm-layers.yaml")).unwrap();
+    scratch.fails("render preview web", 1, &["cannot read helm-layers.yaml"]);
+}

@@ -132,3 +132,29 @@ fn an_absolute_name_is_written_below_the_output_folder() {
     scratch.stdout("template charts -p values -o out");
     assert_eq!(names_under(&scratch.path("out")), ["app/a_0.0.1.0.txt"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_check_follows_no_link_out_of_the_repository() {
+    let outside = Scratch::new("-- key\ncanary");
+    let template = "-- web/templates/a.yaml\n{{ fail (.Files.Get `linked`) }}\n-- own\ninside";
+    let scratch = Scratch::new(&format!("{WEB}{template}")).committed();
+    let link = |target: &std::path::Path| {
+        _ = std::fs::remove_file(scratch.path("web/linked"));
+        std::os::unix::fs::symlink(target, scratch.path("web/linked")).unwrap();
+    };
+    link("../own".as_ref());
+    assert_has(&scratch.run("check").stdout, "inside");
+    link(&outside.path("key"));
+    for command in ["check", "images", "diff"] {
+        let run = scratch.run(command);
+        let shown = run.stdout + &run.stderr;
+        assert_has(&shown, "leads out of the repository");
+        assert!(!shown.contains("canary"), "{shown}");
+    }
+    scratch.fails("render preview web", 1, &["canary"]);
+    if cfg!(target_os = "linux") {
+        link("/proc/self/environ".as_ref());
+        scratch.fails("render preview web", 1, &["web/linked", "not a stored file"]);
+    }
+}

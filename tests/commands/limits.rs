@@ -36,7 +36,8 @@ fn work_is_bounded_however_it_is_spread() {
 #[test]
 fn keys_are_counted_before_any_is_made() {
     for call in ["genPrivateKey `rsa`", "bcrypt `a`", "derivePassword 1 `long` `a` `b` `c`"] {
-        let files = format!("-- {TEMPLATE}\n{{{{ range 1001 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}");
+        let files =
+            format!("-- {TEMPLATE}\n{{{{ range 1001 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}");
         check(&files, &[TEMPLATE, "limit of 1000 keys"]);
         let found = Scratch::new(&[WEB, &files].concat()).run("check").stdout;
         crate::assert_has(&found, "limit of 1000 keys");
@@ -124,4 +125,24 @@ fn a_huge_file_that_nothing_names_is_not_searched() {
     };
     crate::assert_has(&findings(1), "dump.yaml");
     assert!(!findings(16 << 20).contains("dump.yaml"));
+}
+
+#[test]
+fn no_search_or_lookup_takes_the_square_of_its_input() {
+    let overshooting = "{{ regexFindAll `a.*b|a` (repeat 300000 `a`) -1 | len }}";
+    check(&format!("-- {TEMPLATE}\n{overshooting}"), &[TEMPLATE, "million units of work"]);
+    let declarations: String = (0..1001).map(|at| format!("{{{{ $v{at} := 1 }}}}")).collect();
+    check(&format!("-- {TEMPLATE}\n{declarations}"), &[TEMPLATE, "limit of 1000"]);
+
+    let usual = "# {{ regexSplit `\\s+` (repeat 100000 `ab `) -1 | len }}";
+    let files = format!("{WEB}-- {TEMPLATE}\n{}{usual}", "{{ $_ := 1 }}".repeat(2000));
+    crate::assert_has(&Scratch::new(&files).stdout("render preview web"), "# 100001");
+}
+
+#[test]
+fn documents_and_patterns_are_counted() {
+    let documents = "{{ repeat 100001 \"a: 1\\n---\\n\" }}";
+    check(&format!("-- {TEMPLATE}\n{documents}"), &[TEMPLATE, "limit of 100000"]);
+    let schema = r#"{"properties": {"a": {"pattern": "\\pL{900}\\pL{900}"}}}"#;
+    check(&format!("-- web/values.schema.json\n{schema}"), &["values.schema.json", "limit of"]);
 }

@@ -119,7 +119,8 @@ fn previews_stay_private_after_the_system_clears_its_temporary_folder() {
     let shown = editor.client.request("workspace/executeCommand", params.clone());
     let file = url::Url::parse(shown.as_str().unwrap()).unwrap().to_file_path().unwrap();
     let folder = file.ancestors().nth(2).unwrap();
-    std::fs::remove_dir_all(folder).unwrap();
+    // The server may be refreshing the file just now.
+    (0..100).find(|_| std::fs::remove_dir_all(folder).is_ok()).unwrap();
     assert_eq!(editor.client.request("workspace/executeCommand", params), shown);
     assert!(file.exists());
     assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
@@ -130,9 +131,11 @@ fn previews_stay_private_after_the_system_clears_its_temporary_folder() {
 #[cfg(unix)]
 #[test]
 fn a_link_to_the_server_s_own_input_takes_no_message_away() {
-    let mut editor = editor(&format!("-- helm-layers.yaml -> /dev/stdin\n-- {TEMPLATE}\na: 1"));
+    let config = "-- helm-layers.yaml\nenvironments: {default: {files: [input.yaml]}}";
+    let mut editor = editor(&format!("{config}\n-- input.yaml -> /dev/stdin\n-- {TEMPLATE}\na: 1"));
     let uri = editor.open(TEMPLATE);
     for _ in 0..5 {
-        assert_eq!(editor.client.preview(&uri)["outputs"][0]["text"], "a: 1\n");
+        let error = editor.client.preview(&uri)["error"].to_string();
+        assert!(error.contains("input.yaml: it is not a regular file"), "{error}");
     }
 }

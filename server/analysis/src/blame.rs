@@ -37,16 +37,21 @@ impl Traced {
         Traced { rendered, untraced, causes, maps }
     }
 
+    /// Tracing many outputs at once costs less than asking for the map of each.
+    pub fn trace(&self, sources: &Sources, outputs: impl IntoIterator<Item = usize>) {
+        let new = Vec::from_iter(outputs.into_iter().filter(|it| self.causes[*it].get().is_none()));
+        if let Some((resolved, options)) = self.untraced.as_ref().filter(|_| !new.is_empty()) {
+            for (output, cause) in retrace(sources, resolved, options, &self.rendered, &new) {
+                self.causes[output].get_or_init(|| cause);
+            }
+        }
+    }
+
     pub fn map(&self, sources: &Sources, position: usize) -> &SourceMap {
         self.maps[position].get_or_init(|| {
             let output = &self.rendered.outputs[position];
-            let Some((resolved, options)) = &self.untraced else { return output.source_map(sources) };
-            if self.causes[position].get().is_none() {
-                for (at, cause) in retrace(sources, resolved, options, &self.rendered, position) {
-                    self.causes[at].get_or_init(|| cause);
-                }
-            }
-            let cause = self.causes[position].get().and_then(Option::as_ref);
+            self.trace(sources, [position]);
+            let cause = self.causes[position].get().unwrap_or(&output.cause).as_ref();
             SourceMap::new(cause, output.text.len(), &sources.texts())
         })
     }
@@ -202,10 +207,15 @@ pub(crate) fn output_ranges_in(
     let line = file.lines().range(file.lines().number_of(offset));
     let mut ranges = Vec::new();
     let copies = Vec::from_iter(keys.iter().map(|key| with_copies(&resolved, key)));
-    let outputs = (0..traced.rendered.outputs.len()).into_par_iter();
-    let concerned = outputs.filter(|output| traced.rendered.may_use(*output, file.id));
-    let maps: Vec<_> = concerned.map(|output| (output, traced.map(sources, output))).collect();
-    for (output, map) in maps {
+    let outputs = 0..traced.rendered.outputs.len();
+    let concerned = Vec::from_iter(outputs.filter(|it| traced.rendered.may_use(*it, file.id)));
+    let share = concerned.len().div_ceil(rayon::current_num_threads()).max(1);
+    concerned.par_chunks(share).for_each(|outputs| {
+        traced.trace(sources, outputs.iter().copied());
+        outputs.iter().for_each(|output| _ = traced.map(sources, *output));
+    });
+    for output in concerned {
+        let map = traced.map(sources, output);
         let mut add = |found: Vec<Range<usize>>, is_condition| {
             ranges.extend(found.into_iter().map(|range| OutputRange {
                 output,

@@ -51,7 +51,8 @@ impl<'a> Destinations<'a> {
             let is_condition = effect == Effect::Condition;
             for (position, output) in self.traced.rendered.outputs.iter().enumerate() {
                 let mut last_end = None;
-                for range in self.traced.map(self.sources, position).outputs_of_keys(&keys, effect) {
+                for range in self.traced.map(self.sources, position).outputs_of_keys(&keys, effect)
+                {
                     // Only indentation lies between the lines of one block or one list.
                     let is_continuation = last_end.replace(range.end).is_some_and(|end| {
                         output.text[end..range.start].iter().all(|byte| b" :\n".contains(byte))
@@ -82,7 +83,8 @@ impl<'a> Destinations<'a> {
                 && (document.range.start..=document.range.end).contains(&offset)
         });
         let field = holder.and_then(|(document, parsed)| {
-            let keys = parsed.get_or_init(|| document.node(rendered).map(KeyIndex::of)).as_ref()?;
+            let keys =
+                parsed.get_or_init(|| document.node(rendered, false).map(KeyIndex::of)).as_ref()?;
             // A dash is no key, but what follows it is.
             let skipped = if text[offset..].starts_with(b"- ") { 2 } else { 0 };
             keys.at(offset + skipped - document.range.start).cloned()

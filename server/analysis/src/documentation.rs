@@ -90,11 +90,14 @@ pub fn of_key(sources: &Sources, resolved: &Resolved, explanation: &Explanation)
 /// In order: `## @param path …` in the block above, `# --` there, that block as it is, or a comment behind the key.
 fn comment(file: &File, key: Span, path: &ValuePath) -> Option<String> {
     const MAX_LINES: usize = 8;
+    /// In bytes. One block may describe all keys of a large map.
+    const MAX_BLOCK: usize = 16 << 10;
     let lines = file.lines();
     let number = lines.number_of(key.start as usize);
     let parameter = format!("@param {path} ");
-    if let Some(offset) = file.text()[..key.start as usize].rfind(&parameter) {
-        let text = file.text()[offset + parameter.len()..].lines().next()?.to_str_lossy();
+    let before = &file.text()[(key.start as usize).saturating_sub(MAX_BLOCK)..key.start as usize];
+    if let Some(offset) = before.find_iter(&parameter).last() {
+        let text = before[offset + parameter.len()..].lines().next()?.to_str_lossy();
         return Some(
             text.strip_prefix('[')
                 .and_then(|rest| rest.split_once(']'))

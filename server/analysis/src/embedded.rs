@@ -7,8 +7,8 @@ use chart::sources::Storage;
 use chart::{Environment, File, Layer, LayerKind};
 use values::{Node, Span, ValuePath};
 
-use crate::layout::Layout;
 use crate::keys::key_at;
+use crate::layout::Layout;
 use crate::symbol::Home;
 use crate::usage::{Role, Use, role};
 use crate::{Snapshot, show};

@@ -2,6 +2,7 @@
 //! variables and dicts, and into helpers and `tpl` strings. It knows what each read may mean.
 
 mod functions;
+mod key;
 mod loose_texts;
 mod printed;
 mod program;
@@ -16,11 +17,12 @@ use chart::render::Observer;
 use chart::{Resolved, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use template::Template;
-use values::{Result, Span, Step, Text, ValuePath};
+use values::{FileId, Result, Span, Step, Text, ValuePath};
 
+pub use key::Key;
 pub use loose_texts::loose_texts;
 pub use program::{Program, string_template};
-pub use shape::{Key, Shape, Shapes};
+pub use shape::{Shape, Shapes};
 
 use crate::Snapshot;
 
@@ -80,22 +82,30 @@ pub struct Probe {
 
 pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
     let of_target = |snapshot: &Snapshot, resolved: &Resolved, _: &mut Observer| {
-        let sources = &snapshot.sources;
-        let program = Program::new(sources, resolved, None);
-        reuse::earlier(sources, resolved, &program).unwrap_or_else(|| {
-            let flow = Arc::new(walk::all(snapshot, resolved, &program, None));
-            if !snapshot.is_cancelled() {
-                reuse::leave(sources, resolved, program, flow.clone());
-            }
-            flow
+        let program = Program::new(&snapshot.sources, resolved, None);
+        reuse::or_else(snapshot, resolved, program, |program| {
+            walk::all(snapshot, resolved, program, None, None)
         })
     };
     snapshot.per_target(target, "", of_target).map(|flow| Arc::clone(&*flow))
 }
 
-/// For a probe outside any define, only its own file is followed.
-pub fn follow(snapshot: &Snapshot, resolved: &Resolved, probe: Option<&Probe>) -> Flow {
-    walk::all(snapshot, resolved, &Program::new(&snapshot.sources, resolved, probe), probe)
+/// Enough for the reads of a template that lie outside its defines, whose dot no other file decides.
+pub fn flow_from(snapshot: &Snapshot, target: &Target, file: FileId) -> Result<Arc<Flow>> {
+    let own = snapshot.per_target(target, &format!("{file:?}"), |snapshot, resolved, _| {
+        let program = Program::new(&snapshot.sources, resolved, None);
+        let runs = program.files.iter().any(|it| it.template.file == file && !it.is_partial);
+        runs.then(|| Arc::new(walk::all(snapshot, resolved, &program, None, Some(file))))
+    })?;
+    Option::clone(&own).map_or_else(|| flow(snapshot, target), Ok)
+}
+
+pub fn follow(snapshot: &Snapshot, resolved: &Resolved, probe: &Probe) -> Flow {
+    let program = Program::new(&snapshot.sources, resolved, Some(probe));
+    // Outside a define the dot does not depend on any other file.
+    let is_in_define = probe.template.defines.iter().any(|it| it.span.touches(probe.offset));
+    let only = (!is_in_define).then_some(probe.template.file);
+    walk::all(snapshot, resolved, &program, Some(probe), only)
 }
 
 /// Whether `key` is one of the paths that `pattern` stands for, or could be.

@@ -68,10 +68,10 @@ mod tests {
 
     #[test]
     fn the_index_agrees_at_every_offset() {
-        let text = "z: &a {k: [1,{y: 2}], e: }\nb:\n- - |\n    x\n- *a\nn:\nm: {<<: *a, o: {}}\n";
+        let text = "z: &a {k: [1,{w: 2}], e: }\nb:\n- - |\n    x\n- *a\nn:\nm: {<<: *a, o: {}}\n";
         let node = yaml::read(FileId(0), text.as_bytes(), LENIENT).unwrap();
         let index = KeyIndex::of(&node);
-        assert_eq!(index.at(text.find('2').unwrap()).unwrap().to_string(), "z.k[1].y");
+        assert_eq!(index.at(text.find('2').unwrap()).unwrap().to_string(), "z.k[1].w");
         for offset in 0..=text.len() {
             let expected = key_at(&node, offset).map(|(_, key)| key);
             assert_eq!(index.at(offset), expected.as_ref(), "at {offset}");

@@ -35,6 +35,8 @@ pub mod page;
 mod preview;
 mod references;
 mod rename;
+#[cfg(test)]
+mod reruns;
 pub mod rules;
 mod salvage;
 mod schema;

@@ -8,12 +8,10 @@ use chart::render::Rendered;
 use chart::{Resolved, Target};
 use rayon::prelude::*;
 use template::source_map::{Source, SourceMap};
-use values::formats::yaml::{self, Numbers, Reading};
 use values::{FileId, Node, Problem, Span, Step, ValuePath};
 
 use crate::definition::winner;
 use crate::keys::key_at;
-use crate::symbol::LENIENT;
 use crate::{Snapshot, salvage, show};
 
 pub struct Manifest {
@@ -52,19 +50,14 @@ pub fn manifests(snapshot: &Snapshot, target: &Target) -> Arc<Vec<Manifest>> {
 }
 
 pub fn parse(rendered: &Rendered) -> Vec<Manifest> {
-    parse_with(rendered, Numbers::Float)
+    parse_with(rendered, false)
 }
 
-pub(crate) fn parse_with(rendered: &Rendered, numbers: Numbers) -> Vec<Manifest> {
+pub(crate) fn parse_with(rendered: &Rendered, exact: bool) -> Vec<Manifest> {
     let of_document = |position: usize| {
         let document = &rendered.documents[position];
         let (output, start) = (document.output, document.range.start);
-        let text = &rendered.outputs[output].text[document.range.clone()];
-        let node = match numbers {
-            Numbers::Float => document.node(rendered).cloned(),
-            _ => yaml::read(FileId::NONE, text, Reading { numbers, ..LENIENT }).ok(),
-        };
-        let nodes = node.map(resources).unwrap_or_default();
+        let nodes = document.node(rendered, exact).cloned().map(resources).unwrap_or_default();
         nodes.into_iter().map(move |node| Manifest { node, document: position, output, start })
     };
     (0..rendered.documents.len()).into_par_iter().flat_map_iter(of_document).collect()

@@ -11,7 +11,7 @@ use template::syntax::Name;
 use values::formats::yaml::{Numbers, Reading};
 use values::{Node, Result, Span, Step, ValuePath};
 
-use crate::flow::{Flow, flow, string_template};
+use crate::flow::{Flow, flow, flow_from, string_template};
 use crate::keys::key_at;
 use crate::outline::{Outline, Read, Token};
 use crate::sightings::{Seen, Sightings, sightings};
@@ -83,8 +83,7 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
         return Ok(Some(symbol));
     }
     let document = (role != Role::Other).then(|| as_layer(&file)).flatten();
-    let Some((span, key)) = document.and_then(|document| key_at(&document, offset))
-    else {
+    let Some((span, key)) = document.and_then(|document| key_at(&document, offset)) else {
         return Ok(None);
     };
     match role {
@@ -103,7 +102,9 @@ pub fn symbol_at(snapshot: &Snapshot, path: &Path, offset: usize) -> Result<Opti
 
 /// The first of these readings is Helm 4's, whose parse a render then shares.
 pub fn as_layer(file: &File) -> Option<Node> {
-    file.values(Reading { merges_documents: true, ..LENIENT }).or_else(|_| file.values(LENIENT)).ok()
+    file.values(Reading { merges_documents: true, ..LENIENT })
+        .or_else(|_| file.values(LENIENT))
+        .ok()
 }
 
 /// What a key that is written in the layer at `path` is to each chart that reads the file.
@@ -236,6 +237,14 @@ impl Setting {
         flow(snapshot, &self.resolved.target).unwrap_or_default()
     }
 
+    /// A flow that knows this read, if not much else.
+    pub fn flow_of(&self, snapshot: &Snapshot, read: &Read) -> Arc<Flow> {
+        match read.define {
+            Some(_) => self.flow(snapshot),
+            None => flow_from(snapshot, &self.resolved.target, read.span.file).unwrap_or_default(),
+        }
+    }
+
     /// The keys that a read means: those that the evaluator saw, or else all that could reach it.
     pub fn keys(&self, snapshot: &Snapshot, read: &Read) -> Vec<ValuePath> {
         if self.seen(read).next().is_some() {
@@ -249,7 +258,12 @@ impl Setting {
                 .unwrap_or(vec![pattern.clone()])
         };
         show::distinct(
-            self.flow(snapshot).reads.get(&read.span).into_iter().flatten().flat_map(|key| expand(key)),
+            self.flow_of(snapshot, read)
+                .reads
+                .get(&read.span)
+                .into_iter()
+                .flatten()
+                .flat_map(|key| expand(key)),
         )
     }
 }

@@ -1,5 +1,6 @@
 //! `render preview`: prints what targets render to.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -28,7 +29,7 @@ struct Render {
 struct Item<'a> {
     target: String,
     path: &'a str,
-    text: std::borrow::Cow<'a, str>,
+    text: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lines: Option<Vec<gutter::Line>>,
 }
@@ -157,7 +158,7 @@ impl Printer<'_> {
         let is_alone = self.only.is_some()
             && renders.iter().flat_map(|render| self.outputs(render)).count() == 1;
         let mut text = Vec::new();
-        let mut section = |heading: Option<String>, body: &[u8], cause: Option<&Cause>| {
+        let mut section = |heading: Option<String>, body: Cow<[u8]>, cause: Option<&Cause>| {
             if let Some(heading) = heading {
                 let gap = if text.is_empty() {
                     ""
@@ -178,12 +179,13 @@ impl Printer<'_> {
                 true => text.extend(
                     gutter::text(
                         self.sources,
-                        body,
+                        &body,
                         &SourceMap::new(cause, body.len(), &self.sources.texts()),
                     )
                     .bytes(),
                 ),
-                false => text.extend_from_slice(body),
+                false if text.is_empty() => text = body.into_owned(),
+                false => text.extend_from_slice(&body),
             }
         };
         for render @ Render { resolved, rendered } in renders {
@@ -196,13 +198,13 @@ impl Printer<'_> {
                     manifests::sections(self.sources, resolved, rendered, &self.framing)?;
                 let (printed, cause) =
                     manifests::print(sections, resolved, &self.framing)?.finish();
-                section((renders.len() > 1).then_some(name), &printed, cause.as_ref());
+                section((renders.len() > 1).then_some(name), printed.into(), cause.as_ref());
                 continue;
             }
             for output in self.outputs(render) {
                 section(
                     (!is_alone).then(|| format!("{name}: {}", output.path)),
-                    &output.text,
+                    output.text.as_bytes().into(),
                     output.cause.as_ref(),
                 );
             }

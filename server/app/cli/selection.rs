@@ -1,7 +1,6 @@
 //! Turns a path and the shared flags into targets.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -361,11 +360,8 @@ fn options(sources: &Sources, flags: &Shared) -> Outcome<Options> {
 pub fn standard_input() -> values::Result<values::Text> {
     static INPUT: std::sync::LazyLock<values::Result<values::Text>> =
         std::sync::LazyLock::new(|| {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut bytes)
-                .map_err(|error| format!("cannot read standard input: {error}"))?;
-            Ok(bytes.into())
+            let bytes = crate::disk::read_within_limit(std::io::stdin(), 0);
+            Ok(bytes.map_err(|error| format!("cannot read standard input: {error}"))?.into())
         });
     INPUT.clone()
 }

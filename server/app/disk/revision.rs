@@ -194,6 +194,11 @@ impl Disk for Revision {
         self.stat_at(&self.resolve(path, &mut 0)?)
     }
 
+    fn leads_out(&self, link: &Path, folder: &Path) -> bool {
+        let real = self.resolve(link, &mut 0).zip(self.resolve(folder, &mut 0));
+        real.is_some_and(|(target, folder)| !target.starts_with(folder))
+    }
+
     fn helm_cache(&self) -> Option<HelmCache> {
         RealDisk.helm_cache()
     }

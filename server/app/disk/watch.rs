@@ -209,6 +209,10 @@ impl Disk for WatchedDisk {
         Some(real)
     }
 
+    fn leads_out(&self, link: &Path, folder: &Path) -> bool {
+        RealDisk.leads_out(link, folder)
+    }
+
     fn helm_cache(&self) -> Option<HelmCache> {
         RealDisk.helm_cache()
     }

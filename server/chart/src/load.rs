@@ -207,6 +207,15 @@ impl Loader<'_> {
                     return refuse("the symbolic link leads nowhere, or in a circle");
                 }
                 _ if ignore.hides(&name, entry.kind == EntryKind::Folder) => {}
+                // What is deployed follows it as Helm does, but a check may run on anyone's change.
+                _ if entry.is_link
+                    && self.loading.local_dependencies == LocalDependencies::Always
+                    && self.sources.leaves_its_repository(&path) =>
+                {
+                    return refuse(
+                        "the symbolic link leads out of the repository; copy what it leads to, or list it in .helmignore",
+                    );
+                }
                 EntryKind::Folder => self.walk(&path, &(name + "/"), ignore, files)?,
                 EntryKind::Special => return refuse("it is not a regular file"),
                 EntryKind::File => files.push(ChartFile { name, content: Content::OnDisk(path) }),

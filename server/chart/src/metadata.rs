@@ -113,7 +113,9 @@ impl Metadata {
     /// Reads it without loading the chart.
     pub fn of_folder(sources: &Sources, chart: &Path) -> Result<Arc<Metadata>> {
         sources.memo(&format!("{chart:?}"), |sources| {
-            let requirements = sources.read(&chart.join("requirements.yaml")).ok();
+            let requirements = chart.join("requirements.yaml");
+            let requirements =
+                sources.is_file(&requirements).then(|| sources.read(&requirements).ok()).flatten();
             Metadata::read(&*sources.read(&chart.join("Chart.yaml"))?, requirements.as_deref())
                 .map(Arc::new)
         })

@@ -171,7 +171,11 @@ fn parse(sources: &Sources, members: &[Member]) -> Result<Vec<Arc<File>>> {
 pub fn prepare(sources: &Sources, chart: &Chart) {
     chart.schema.iter().for_each(|file| schema::prepare(sources, file));
     // The render takes them in the opposite order, so the two meet only once.
-    chart.templates.iter().filter_map(|file| file.read(sources).ok()).for_each(|it| _ = it.template());
+    chart
+        .templates
+        .iter()
+        .filter_map(|file| file.read(sources).ok())
+        .for_each(|it| _ = it.template());
     let libraries = chart.subcharts.iter().filter(|subchart| subchart.metadata.is_library());
     libraries.for_each(|library| prepare(sources, library));
 }

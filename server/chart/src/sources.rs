@@ -174,6 +174,13 @@ impl Sources {
         Some(File::new(FileId::NONE, package.path.join("Chart.yaml"), Storage::Packed, bytes))
     }
 
+    /// Whether a symbolic link in a git repository ends outside that.
+    pub fn leaves_its_repository(&self, link: &Path) -> bool {
+        // A submodule's links may lead into the repository around it.
+        let roots = link.ancestors().skip(1).filter(|it| self.stat(&it.join(".git")).is_some());
+        roots.last().is_some_and(|root| self.view.disk.leads_out(link, root))
+    }
+
     pub fn helm_cache(&self) -> Option<HelmCache> {
         self.view.disk.helm_cache()
     }

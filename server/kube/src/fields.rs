@@ -6,6 +6,9 @@ use values::{Content, Node, Step, Text, ValuePath};
 
 use crate::{Fault, Flaw, Matcher, Schema, Type, as_str, bounds, is_set, names, number};
 
+/// Nobody reads more in one manifest.
+const MAX_FAULTS: usize = 1000;
+
 /// The schema calls these required or lists their choices, but the server does not insist. An entry
 /// is a definition, or one field of it.
 #[rustfmt::skip]
@@ -145,6 +148,9 @@ impl Walk {
     }
 
     fn below(&mut self, step: Step, work: impl FnOnce(&mut Walk)) {
+        if self.faults.len() >= MAX_FAULTS {
+            return;
+        }
         self.path.push(step);
         values::deeper(|| work(self));
         self.path.pop();

@@ -80,7 +80,8 @@ impl Library {
     }
 
     fn define(&mut self, name: Text, definition: Definition) {
-        if !self.definitions.contains_key(&name) || !definition.template.is_blank(definition.body()) {
+        if !self.definitions.contains_key(&name) || !definition.template.is_blank(definition.body())
+        {
             self.definitions.insert(name, definition);
         }
     }

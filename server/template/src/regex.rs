@@ -65,6 +65,10 @@ impl Iterator for Search<'_> {
     fn next(&mut self) -> Option<Range<usize>> {
         let bytes = self.haystack.bytes();
         while self.position <= bytes.len() {
+            if self.compiled.may_overshoot {
+                // The render ends at its next step, so it does no harm that matches are missing.
+                values::work::spend(bytes.len() - self.position).ok()?;
+            }
             let input = Input::new(bytes).range(self.position..);
             self.compiled.regex.search_captures(&input, &mut self.captures);
             let found = self.captures.get_match()?.range();

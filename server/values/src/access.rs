@@ -77,7 +77,9 @@ impl Site {
 
     #[inline]
     pub(crate) fn write(self, key: &[u8]) {
-        self.note_writes(|| [Aspect::Entry(key), Aspect::Entries, Aspect::Length].map(|it| self.mark(it)));
+        self.note_writes(|| {
+            [Aspect::Entry(key), Aspect::Entries, Aspect::Length].map(|it| self.mark(it))
+        });
     }
 
     pub(crate) fn reorder(self) {

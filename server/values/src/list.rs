@@ -57,7 +57,13 @@ impl List {
     }
 
     pub fn nil(go_type: ListType) -> List {
-        List(Rc::new(Shared { go_type, is_nil: true, site: Site::here(), frozen: None, items: OnceCell::new() }))
+        List(Rc::new(Shared {
+            go_type,
+            is_nil: true,
+            site: Site::here(),
+            frozen: None,
+            items: OnceCell::new(),
+        }))
     }
 
     pub fn strings<T: AsRef<[u8]>>(items: impl IntoIterator<Item = T>) -> List {

@@ -123,7 +123,8 @@ impl Map {
 
     pub fn len(&self) -> usize {
         self.0.site.read(Aspect::Length);
-        self.untouched().map_or_else(|| self.cell().borrow().len(), |(table, _)| table.entries().len())
+        self.untouched()
+            .map_or_else(|| self.cell().borrow().len(), |(table, _)| table.entries().len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -170,7 +171,10 @@ impl Map {
     /// An independent deep copy at no cost, which exists while no entry has been read.
     pub fn copy_if_untouched(&self) -> Option<Map> {
         let (table, cause) = self.untouched()?;
-        Some(Map::thaw(table.clone(), cause.clone(), self.0.site.of_a_copy()).as_type(self.go_type()))
+        Some(
+            Map::thaw(table.clone(), cause.clone(), self.0.site.of_a_copy())
+                .as_type(self.go_type()),
+        )
     }
 
     pub(crate) fn downgrade(&self) -> WeakMap {

@@ -43,6 +43,8 @@ pub struct Quotation {
 pub enum ProblemKind {
     #[default]
     Other,
+    /// Another try would only take as long to reach it.
+    Limit,
     Syntax,
     UnknownFunction,
     ArgumentCount,

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use crate::{Problem, Result, Value};
+use crate::{Problem, ProblemKind, Result, Value};
 
 pub const PER_RENDER: u64 = 700_000_000;
 /// Bytes of one file's output, of one string, or of what a document's aliases copy.
@@ -44,7 +44,7 @@ pub fn give_up(problem: impl Into<Problem>) -> Problem {
     if LEFT.get() <= PER_RENDER {
         LEFT.set(0);
     }
-    problem.into()
+    problem.into().of_kind(ProblemKind::Limit)
 }
 
 /// For writing one value at `depth`, apart from what it holds.

@@ -247,7 +247,7 @@ struct Place<'a> {
 
 impl Place<'_> {
     fn fields(&self, range: &Range<usize>) -> Vec<Completion> {
-        let shapes = follow(self.snapshot, &self.resolved, Some(self.probe)).probed;
+        let shapes = follow(self.snapshot, &self.resolved, self.probe).probed;
         let of_shape = |shape: &Shape| match shape {
             Shape::Context(_) => objects("", range).collect(),
             Shape::Object(mount, name) if name == "Subcharts" => {

@@ -72,6 +72,7 @@ impl Secrets {
             return;
         }
         let traced = family.traced(member);
+        traced.trace(family.sources, 0..traced.rendered.outputs.len());
         for (position, output) in traced.rendered.outputs.iter().enumerate() {
             let map = traced.map(family.sources, position);
             for range in map.outputs_from(|it| !it.is_name_only && self.values.holds(&it.key)) {

@@ -60,6 +60,9 @@ impl<'r> Spot<'r> {
     }
 
     pub fn is_generated(&self) -> bool {
+        if matches!(self.within, Within::CrdFile) || !self.side.rendered.may_vary(self.output) {
+            return false;
+        }
         let (rendered, manifests) = self.side.by_other_chance();
         match &self.within {
             Within::Manifest(manifest, path) => {
@@ -68,11 +71,10 @@ impl<'r> Spot<'r> {
                 let other = position.and_then(|position| manifests.get(position)?.node.at(path));
                 manifest.node.at(path).zip(other).is_some_and(|(a, b)| !is_same(a, b))
             }
-            Within::InstanceFile => rendered
+            _ => rendered
                 .outputs
                 .get(self.output)
                 .is_some_and(|other| !other.text.contains_str(&self.text()[self.range.clone()])),
-            Within::CrdFile => false,
         }
     }
 }

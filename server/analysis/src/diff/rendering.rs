@@ -9,7 +9,6 @@ use chart::render::{Observer, Output, Rendered, members};
 use chart::{Options, Resolved, Sources, Target};
 use template::Chance;
 use values::cause::Link;
-use values::formats::yaml::Numbers;
 use values::{Cause, FileId, Problem, Result, Span};
 
 use super::Request;
@@ -22,7 +21,7 @@ pub struct Rendering {
     pub target: Target,
     pub resolved: Result<Arc<Resolved>>,
     pub rendered: Arc<Rendered>,
-    numbers: Numbers,
+    is_exact: bool,
     traced: OnceLock<Arc<Traced>>,
     crds: OnceLock<Traced>,
     manifests: OnceLock<Vec<Manifest>>,
@@ -36,7 +35,7 @@ impl Rendering {
             target: target.clone(),
             resolved: snapshot.resolve(target),
             rendered: salvage::rendered(snapshot, target),
-            numbers: Numbers::Float,
+            is_exact: false,
             traced: OnceLock::new(),
             crds: OnceLock::new(),
             manifests: OnceLock::new(),
@@ -46,7 +45,7 @@ impl Rendering {
 
     /// Its manifests keep integers that a float cannot tell apart.
     pub fn exact(snapshot: &Snapshot, target: &Target) -> Rendering {
-        Rendering { numbers: Numbers::Json, ..Rendering::of(snapshot, target) }
+        Rendering { is_exact: true, ..Rendering::of(snapshot, target) }
     }
 
     pub fn sources(&self) -> &Sources {
@@ -58,7 +57,7 @@ impl Rendering {
     }
 
     pub fn manifests(&self) -> &[Manifest] {
-        once::<Vec<_>>(&self.manifests, || manifests::parse_with(&self.rendered, self.numbers))
+        once::<Vec<_>>(&self.manifests, || manifests::parse_with(&self.rendered, self.is_exact))
     }
 
     /// The files in `crds/`, as outputs that are their own cause.
@@ -87,7 +86,7 @@ impl Rendering {
                 chart::render(self.sources(), it, &options, &mut Observer::default())
             };
             let rendered = self.resolved.as_ref().map(render).unwrap_or_default();
-            let manifests = manifests::parse_with(&rendered, self.numbers);
+            let manifests = manifests::parse_with(&rendered, self.is_exact);
             (rendered, manifests)
         })
     }

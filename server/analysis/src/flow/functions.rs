@@ -7,9 +7,10 @@ use bstr::ByteSlice;
 use template::syntax::{Command, Term};
 use values::{Span, Step, Text, ValuePath};
 
+use super::key::Key;
 use super::printed::Printed;
 use super::reuse::written_at;
-use super::shape::{Key, Shape, Shapes, below, keys, or_unknown, step_of, union, unordered};
+use super::shape::{Shape, Shapes, below, keys, or_unknown, step_of, union, unordered};
 use super::string_template;
 use super::walk::{Strings, Walker};
 use crate::outline::{lookup, unquoted};
@@ -37,10 +38,9 @@ impl Walker<'_> {
                 _ => found,
             };
         }
-        let name = function
-            .name
-            .strip_prefix("must")
-            .map_or(Cow::from(function.name), |rest| (rest[..1].to_lowercase() + &rest[1..]).into());
+        let name = function.name.strip_prefix("must").map_or(Cow::from(function.name), |rest| {
+            (rest[..1].to_lowercase() + &rest[1..]).into()
+        });
         let arguments = &values[1..];
         self.note_weighing(&name, arguments);
         match (&*name, arguments) {
@@ -73,10 +73,10 @@ impl Walker<'_> {
                 }
                 return all;
             }
-            ("first" | "last", [list]) => return below(list, &Step::Each),
+            ("first" | "last", [list]) => return below(&self.keys, list, &Step::Each),
             ("list" | "tuple", items) => return vec![Shape::List(Arc::new(items.to_vec()))],
             ("append" | "prepend" | "push", [list, item]) => {
-                let items = [below(list, &Step::Each), item.clone()]
+                let items = [below(&self.keys, list, &Step::Each), item.clone()]
                     .into_iter()
                     .filter(|shapes| shapes[..] != [Shape::Absent]);
                 return vec![Shape::List(Arc::new(items.collect()))];
@@ -168,7 +168,7 @@ impl Walker<'_> {
                 }
                 let steps =
                     names.map_or(vec![step], |names| names.into_iter().map(Step::Key).collect());
-                union(steps.iter().flat_map(|step| below(holder, step)))
+                union(steps.iter().flat_map(|step| below(&self.keys, holder, step)))
             }
         }
     }
@@ -203,8 +203,9 @@ impl Walker<'_> {
             return vec![Shape::File(mount.clone(), path.clone())];
         }
         // Such as `.Values.Table`, which looked like a key until it got arguments.
-        let receivers =
-            keys(method).map(|key| Shape::Key(Key::new(key[..key.len().saturating_sub(1)].into()))).collect();
+        let receivers = keys(method)
+            .map(|key| Shape::Key(self.keys.of(&key[..key.len().saturating_sub(1)])))
+            .collect();
         self.escape(span, &receivers, true);
         Vec::new()
     }

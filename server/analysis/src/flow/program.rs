@@ -80,7 +80,8 @@ impl Program {
     /// Whether both have the same charts, and the very same parses.
     pub fn is_same(&self, other: &Program) -> bool {
         let charts = |it: &Program| Vec::from_iter(it.charts.iter().map(|it| Arc::as_ptr(&it.1)));
-        let files = |it: &Program| Vec::from_iter(it.files.iter().map(|it| Arc::as_ptr(&it.template)));
+        let files =
+            |it: &Program| Vec::from_iter(it.files.iter().map(|it| Arc::as_ptr(&it.template)));
         charts(self) == charts(other) && files(self) == files(other)
     }
 

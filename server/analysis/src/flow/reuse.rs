@@ -7,6 +7,7 @@ use values::{Span, Text, ValuePath};
 
 use super::loose_texts::strings_at;
 use super::{Flow, Program};
+use crate::Snapshot;
 
 /// All that a walk looked at, apart from its program.
 #[derive(Default)]
@@ -21,17 +22,29 @@ struct Walked {
     flow: Arc<Flow>,
 }
 
-pub fn earlier(sources: &Sources, resolved: &Resolved, program: &Program) -> Option<Arc<Flow>> {
-    let walked = sources.leftover::<Walked>(&key(resolved, program))?;
-    let Inputs { strings, files } = &walked.flow.inputs;
-    let holds = walked.program.is_same(program)
-        && files.iter().all(|(file, content)| file.read(sources).ok() == *content)
-        && strings.iter().all(|(key, found)| written_at(sources, resolved, key) == *found);
-    holds.then(|| walked.flow.clone())
-}
-
-pub fn leave(sources: &Sources, resolved: &Resolved, program: Program, flow: Arc<Flow>) {
-    sources.leave(&key(resolved, &program), Arc::new(Walked { program, flow }));
+pub fn or_else(
+    snapshot: &Snapshot,
+    resolved: &Resolved,
+    program: Program,
+    walk: impl FnOnce(&Program) -> Flow,
+) -> Arc<Flow> {
+    let (sources, key) = (&snapshot.sources, key(resolved, &program));
+    let holds = |earlier: &Arc<Walked>, program: &Program| {
+        let Inputs { strings, files } = &earlier.flow.inputs;
+        earlier.program.is_same(program)
+            && files.iter().all(|(file, content)| file.read(sources).ok() == *content)
+            && strings.iter().all(|(key, found)| written_at(sources, resolved, key) == *found)
+    };
+    sources.in_turn(&key, || {
+        if let Some(earlier) = sources.leftover(&key).filter(|it| holds(it, &program)) {
+            return earlier.flow.clone();
+        }
+        let flow = Arc::new(walk(&program));
+        if !snapshot.is_cancelled() {
+            sources.leave(&key, Arc::new(Walked { program, flow: flow.clone() }));
+        }
+        flow
+    })
 }
 
 pub fn written_at(sources: &Sources, resolved: &Resolved, key: &ValuePath) -> Vec<(Span, Text)> {

@@ -1,13 +1,11 @@
 //! What is known of a value before the template runs.
 
-use std::fmt;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::Deref;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use rustc_hash::FxBuildHasher;
 use values::{Step, Text, ValuePath};
+
+use super::key::{Key, Keys};
 
 /// Everything that a value may be.
 pub type Shapes = Vec<Shape>;
@@ -41,45 +39,6 @@ pub enum Shape {
     Unknown,
 }
 
-/// A path that is cheap to copy, hash and compare, which is most of what a walk does.
-#[derive(Clone, Debug, Eq)]
-pub struct Key {
-    hash: u64,
-    path: Arc<ValuePath>,
-}
-
-impl Key {
-    pub fn new(path: ValuePath) -> Key {
-        Key { hash: FxBuildHasher.hash_one(&path), path: Arc::new(path) }
-    }
-}
-
-impl PartialEq for Key {
-    fn eq(&self, other: &Key) -> bool {
-        self.hash == other.hash && self.path == other.path
-    }
-}
-
-impl Hash for Key {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.hash);
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.fmt(f)
-    }
-}
-
-impl Deref for Key {
-    type Target = ValuePath;
-
-    fn deref(&self) -> &ValuePath {
-        &self.path
-    }
-}
-
 /// So that what is not known still counts when it is one of several possibilities.
 pub fn or_unknown(shapes: Shapes) -> Shapes {
     if shapes.is_empty() { vec![Shape::Unknown] } else { shapes }
@@ -101,21 +60,21 @@ pub fn add(shapes: &mut Shapes, shape: Shape) {
 }
 
 /// What lies at `step` in a value with these shapes.
-pub fn below(shapes: &Shapes, step: &Step) -> Shapes {
+pub fn below(keys: &Keys, shapes: &Shapes, step: &Step) -> Shapes {
     let name = if let Step::Key(name) = step { Some(name) } else { None };
     let mut found = Shapes::with_capacity(shapes.len());
     let mut put = |shape| add(&mut found, shape);
     for shape in shapes {
         match (shape, name) {
             (Shape::Context(mount), Some(name)) if name == "Values" => {
-                put(Shape::Key(Key::new(mount.clone())))
+                put(Shape::Key(keys.of(mount)))
             }
             (Shape::Context(mount), Some(name)) => {
                 put(Shape::Object(mount.clone(), name.lossy().into()))
             }
             (Shape::Key(_), Some(name)) if name == "AsMap" => put(shape.clone()),
             (Shape::Key(path), _) if path.len() < MAX_PATH => {
-                put(Shape::Key(Key::new(path.child(step.clone()))))
+                put(Shape::Key(keys.child(path, step)))
             }
             (Shape::Object(mount, object), Some(_)) if object == "Subcharts" => {
                 put(Shape::Context(mount.child(step.clone())))

@@ -7,10 +7,11 @@ use chart::{Resolved, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 use template::Template;
 use template::syntax::{Block, Control, Item, Keyword, Number, Operand, Pipeline, Term};
-use values::{Span, Step, Text, ValuePath};
+use values::{FileId, Span, Step, Text, ValuePath};
 
+use super::key::{Key, Keys};
 use super::printed::Printed;
-use super::shape::{Key, Shape, Shapes, add, below, keys, or_unknown, parts, union};
+use super::shape::{Shape, Shapes, add, below, keys, or_unknown, parts, union};
 use super::{Escape, Flow, Probe, Program};
 use crate::Snapshot;
 use crate::outline::unquoted;
@@ -29,6 +30,7 @@ pub struct Walker<'a> {
     pub program: &'a Program,
     pub probe: Option<&'a Probe>,
     pub flow: Flow,
+    pub keys: Keys,
     pub variables: Vec<(Text, Shapes)>,
     /// From this position on, the variables were declared in the branch that is being walked.
     local_from: usize,
@@ -46,11 +48,13 @@ pub struct Walker<'a> {
     has_open_calls: bool,
 }
 
+/// With `only`, it starts from that one file.
 pub fn all(
     snapshot: &Snapshot,
     resolved: &Resolved,
     program: &Program,
     probe: Option<&Probe>,
+    only: Option<FileId>,
 ) -> Flow {
     let mut walker = Walker {
         snapshot,
@@ -59,6 +63,7 @@ pub fn all(
         program,
         probe,
         flow: Flow::default(),
+        keys: Keys::default(),
         variables: Vec::new(),
         keys_set: FxHashSet::default(),
         local_from: 0,
@@ -70,12 +75,6 @@ pub fn all(
         is_guessing: false,
         has_open_calls: false,
     };
-    // Outside a define the dot does not depend on any other file.
-    let only = probe
-        .filter(|probe| {
-            probe.template.defines.iter().all(|define| !define.span.touches(probe.offset))
-        })
-        .map(|probe| probe.template.file);
     let files =
         || program.files.iter().filter(|file| only.is_none_or(|only| only == file.template.file));
     for file in files().filter(|file| !file.is_partial || only.is_some()) {
@@ -218,7 +217,9 @@ impl Walker<'_> {
                 self.escape(control.pipeline.span, &subject, false);
                 let turns = match dotted_paths(control, &subject) {
                     Some(paths) => self.along_paths(control, &paths),
-                    None => self.any_turns(&control.body, &below(&subject, &Step::Each)),
+                    None => {
+                        self.any_turns(&control.body, &below(&self.keys, &subject, &Step::Each))
+                    }
                 };
                 if turns.is_nothing() { turns } else { Printed::ANYTHING }
             }
@@ -278,7 +279,9 @@ impl Walker<'_> {
         );
         for (position, variable) in pipeline.variables.iter().enumerate() {
             let held = match is_range {
-                true if position + 1 == pipeline.variables.len() => below(&value, &Step::Each),
+                true if position + 1 == pipeline.variables.len() => {
+                    below(&self.keys, &value, &Step::Each)
+                }
                 true => vec![Shape::Unknown],
                 false => value.clone(),
             };
@@ -333,7 +336,7 @@ impl Walker<'_> {
         }) {
             self.flow.probed = union(self.flow.probed.drain(..).chain(holder.clone()));
         }
-        let mut shapes = below(holder, step);
+        let mut shapes = below(&self.keys, holder, step);
         if self.keys_set.contains(step) {
             shapes
                 .iter_mut()
@@ -343,7 +346,7 @@ impl Walker<'_> {
         let is_values = *step == Step::key("Values");
         // However a helper is handed the context, its `Values` are most likely the chart's.
         if is_values && keys(&shapes).next().is_none() {
-            shapes = vec![Shape::Key(Key::new(self.home.clone()))];
+            shapes = vec![Shape::Key(self.keys.of(&self.home))];
         }
         for shape in holder.iter().filter(|_| !is_values) {
             match shape {
@@ -364,7 +367,8 @@ impl Walker<'_> {
             _ if *step == Step::key("AsMap") => self.note(span, &shapes, false),
             count if count == holder.len() && !is_values => self.note(span, &shapes, true),
             _ => {
-                let spelled = below(&keys(holder).cloned().map(Shape::Key).collect(), step);
+                let spelled =
+                    below(&self.keys, &keys(holder).cloned().map(Shape::Key).collect(), step);
                 self.note(span, &spelled, true)
             }
         }

@@ -49,7 +49,7 @@ fn value(snapshot: &Snapshot, symbol: &TemplateRead, setting: &Setting) -> Vec<S
 
     let mut blocks = match (&keys[..], &computed[..]) {
         ([], []) => {
-            let flow = setting.flow(snapshot);
+            let flow = setting.flow_of(snapshot, read);
             let reason = match read.define.is_some_and(|name| !flow.called.contains(&name))
                 && setting.seen(read).next().is_none()
             {

@@ -16,6 +16,7 @@ pub use required::StandIns;
 
 use super::{Check, Family, Finding, Member, Rule, Severity};
 use crate::actions::dashed_key;
+use crate::blame::Traced;
 use crate::edit::Edit;
 
 pub const CHECKS: &[Check] =
@@ -30,7 +31,7 @@ pub fn of_problem(sources: &Sources, problem: Problem) -> Finding {
 
 fn by_kind(sources: &Sources, problem: Problem, otherwise: &'static Rule) -> Finding {
     let rule = match problem.kind {
-        ProblemKind::Other => otherwise,
+        ProblemKind::Other | ProblemKind::Limit => otherwise,
         ProblemKind::Syntax => &table::SYNTAX,
         ProblemKind::UnknownFunction => &table::UNKNOWN_FUNCTION,
         ProblemKind::ArgumentCount => &table::ARGUMENT_COUNT,
@@ -106,27 +107,24 @@ fn of_member(family: &Family, member: &Member) -> Vec<Finding> {
         .map(|problem| of_problem(sources, problem.clone()).at_most(Severity::Warning))
         .collect();
     let is_instance = member.resolved.target.instance().is_some();
-    let invalid_files = |outputs: &[chart::render::Output]| -> Vec<Problem> {
+    let invalid_files = |traced: &Traced| -> Vec<Problem> {
+        let outputs = traced.rendered.outputs.iter().enumerate().filter(|_| is_instance);
         outputs
-            .iter()
-            .filter(|_| is_instance)
-            .filter_map(|output| in_instance_file(sources, output))
+            .filter_map(|(at, output)| in_instance_file(output, || traced.map(sources, at)))
             .collect()
     };
-    if rendered.errors.is_empty()
-        && rendered.unset.is_empty()
-        && invalid_files(&rendered.outputs).is_empty()
-    {
+    if rendered.errors.is_empty() && rendered.unset.is_empty() && !is_instance {
         return found;
     }
 
-    let traced = &family.traced(member).rendered;
+    let with_maps = family.traced(member);
+    let traced = &with_maps.rendered;
     let errors =
         traced.errors.iter().filter(|problem| !required::follows_from(&traced.unset, problem));
     found.extend(errors.map(|problem| by_kind(sources, problem.clone(), &table::RENDER)));
     found.extend(traced.unset.iter().map(|problem| required::finding(family, member, problem)));
     found.extend(
-        invalid_files(&traced.outputs)
+        invalid_files(&with_maps)
             .into_iter()
             .map(|problem| table::INVALID_INSTANCE_FILE.found(problem)),
     );

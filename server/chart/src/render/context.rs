@@ -43,7 +43,8 @@ impl<'a> Contexts<'a> {
         cluster: &Cluster,
         traced: bool,
     ) -> Contexts<'a> {
-        let mut contexts = Contexts { resolved, charts: Vec::new(), files_read: FilesRead::default() };
+        let mut contexts =
+            Contexts { resolved, charts: Vec::new(), files_read: FilesRead::default() };
         let cause = traced.then(|| Cause::root(&resolved.values));
         let values = Value::thaw_at(&resolved.values, cause, || Site::VALUES);
         if traced {
@@ -90,7 +91,13 @@ impl<'a> Contexts<'a> {
             ("Subcharts", Map::from_iter(subcharts).into()),
         ]);
         let base_path = format!("{}/templates", tree.prefix).into();
-        self.charts.push(Context { tree, dot: context.clone(), base_path, has_section, switches: OnceCell::new() });
+        self.charts.push(Context {
+            tree,
+            dot: context.clone(),
+            base_path,
+            has_section,
+            switches: OnceCell::new(),
+        });
         context
     }
 

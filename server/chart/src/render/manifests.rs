@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use values::formats::yaml;
-use values::{Dialect, Node, Problem, Result};
+use values::formats::yaml::{self, Numbers, Reading};
+use values::{Dialect, FileId, Node, Problem, ProblemKind, Result, Span};
 
 pub use framing::{Framing, Section, crds, print, sections};
 pub use invalid::in_instance_file;
@@ -18,6 +18,9 @@ pub use secret::secret_data;
 use super::{Output, Rendered};
 use crate::Sources;
 use crate::fields::Fields;
+
+/// In one template's output.
+const MAX_DOCUMENTS: usize = 100_000;
 
 /// Kinds that others depend on install first. Unknown kinds follow, by name.
 const INSTALL_ORDER: [&str; 36] = [
@@ -67,7 +70,7 @@ pub struct Document {
     pub kind: String,
     pub name: String,
     pub role: Role,
-    node: Arc<OnceLock<Option<Node>>>,
+    nodes: Arc<[OnceLock<Option<Node>>; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,10 +84,15 @@ pub enum Role {
 pub(super) type Documents = Result<Vec<Document>, (Problem, usize)>;
 
 impl Document {
-    /// All of it as data, in which every number is a float. Its spans count from its start.
-    pub fn node(&self, rendered: &Rendered) -> Option<&Node> {
+    /// All of it as data, with its spans counted from its start. Every number is a float, unless
+    /// integers that a float cannot tell apart are to stay `exact`.
+    pub fn node(&self, rendered: &Rendered, exact: bool) -> Option<&Node> {
         let text = &rendered.outputs[self.output].text[self.range.clone()];
-        self.node.get_or_init(|| yaml::read_rendered(text).ok()).as_ref()
+        let numbers = if exact { Numbers::Json } else { Numbers::Float };
+        let reading = Reading { numbers, refuses_duplicates: false, merges_documents: false };
+        self.nodes[usize::from(exact)]
+            .get_or_init(|| yaml::read(FileId::NONE, text, reading).ok())
+            .as_ref()
     }
 }
 
@@ -94,7 +102,12 @@ pub(super) fn is_unread(output: &Output) -> bool {
 
 pub(super) fn read<'o>(output: &'o Output, dialect: &Dialect) -> &'o Documents {
     output.documents.get_or_init(|| {
-        let documents = split(&output.text, dialect).into_iter().map(|range| {
+        let ranges = split(&output.text, dialect, MAX_DOCUMENTS + 1);
+        if let Some(range) = ranges.get(MAX_DOCUMENTS) {
+            let message = format!("it has more documents than the limit of {MAX_DOCUMENTS}");
+            return Err((Problem::new(message).of_kind(ProblemKind::Limit), range.start));
+        }
+        let documents = ranges.into_iter().map(|range| {
             read_head(&output.text[range.clone()], range.clone())
                 .map_err(|problem| (problem, range.start))
         });
@@ -108,6 +121,12 @@ pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect
         match read(output, dialect) {
             Ok(documents) => (rendered.documents)
                 .extend(documents.iter().map(|it| Document { output: position, ..it.clone() })),
+            // Tracing it to its line would take several times as long again.
+            Err((problem, _)) if problem.kind == ProblemKind::Limit => {
+                let message = format!("{} renders to too much: {}", output.path, problem.message);
+                rendered.errors.push(Problem::at(Span::start_of(output.template), message));
+                rendered.is_spent = true;
+            }
             Err((problem, start)) => {
                 rendered.errors.push(invalid::in_manifest(sources, problem.clone(), output, *start))
             }
@@ -122,7 +141,8 @@ pub(super) fn sort(sources: &Sources, rendered: &mut Rendered, dialect: &Dialect
 
 /// Helm splits at every line that starts with `---`, whatever follows, and takes the white space
 /// on both sides of the dashes with them. Dashes right after that white space split nothing.
-fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
+/// After the `most` that are wanted, the rest stays one piece.
+fn split(text: &[u8], dialect: &Dialect, most: usize) -> Vec<Range<usize>> {
     let text = if dialect.trims_documents { text.trim_end() } else { text };
     let is_space = |byte: &u8| b" \t\n\r\x0c".contains(byte);
     let after_space = |at: usize| at + text[at..].iter().take_while(|byte| is_space(byte)).count();
@@ -131,7 +151,10 @@ fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
         start = after_space(start + 3);
     }
     let mut ranges = Vec::new();
-    while let Some(dashes) = text[start..].find(b"\n---").map(|offset| start + offset) {
+    let separator = memchr::memmem::Finder::new("\n---");
+    while let Some(dashes) = separator.find(&text[start..]).map(|offset| start + offset)
+        && ranges.len() < most
+    {
         let space_before =
             text[start..dashes].iter().rev().take_while(|byte| is_space(byte)).count();
         ranges.push(start..dashes - space_before);
@@ -157,8 +180,14 @@ fn split(text: &[u8], dialect: &Dialect) -> Vec<Range<usize>> {
 /// Gives `None` for a hook with an event that Helm does not know, which it drops.
 fn read_head(text: &[u8], range: Range<usize>) -> Result<Option<Document>> {
     let node = yaml::check_manifest(text)?;
-    let mut document =
-        Document { output: 0, range, kind: String::new(), name: String::new(), role: Role::Resource, node: Arc::default() };
+    let mut document = Document {
+        output: 0,
+        range,
+        kind: String::new(),
+        name: String::new(),
+        role: Role::Resource,
+        nodes: Arc::default(),
+    };
     if node.is_null() {
         return Ok(Some(document));
     }

@@ -52,7 +52,8 @@ pub fn render(
                 scope.spawn(move |_| _ = manifests::read(&output, resolved.dialect));
             }
         };
-        outcome = super::run(sources, resolved, &contexts, options, observer, rendered, &read_ahead);
+        outcome =
+            super::run(sources, resolved, &contexts, options, observer, rendered, &read_ahead);
         rendered.outputs.retain(has_manifests);
     });
     if outcome.is_ok() && (rendered.errors.is_empty() || options.keeps_going) {

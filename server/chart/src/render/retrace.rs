@@ -1,5 +1,6 @@
-//! Finds the causes of one output after a render without a trace, by running no more than it needs.
+//! Finds the causes of some outputs after a render without a trace, by running no more than they need.
 
+use rustc_hash::FxHashSet;
 use template::{Evaluator, Runtime};
 use values::Cause;
 
@@ -7,30 +8,31 @@ use super::context::{Cluster, Contexts};
 use super::{Rendered, release};
 use crate::{Options, Resolved, Sources};
 
-/// The cause of `output`, and of each other output that had to run with it, by their positions.
+/// The causes of `outputs`, and of the others that had to run with them, by their positions.
 pub fn retrace(
     sources: &Sources,
     resolved: &Resolved,
     options: &Options,
     rendered: &Rendered,
-    output: usize,
+    outputs: &[usize],
 ) -> Vec<(usize, Option<Cause>)> {
     let cluster = match resolved.target.instance() {
         Some(_) => Ok(Cluster::NONE),
         None => release::cluster(resolved, options),
     };
     let (Some(runs), Ok(cluster)) = (&rendered.runs, cluster) else { return Vec::new() };
-    let wanted = rendered.outputs[output].run;
+    let wanted = FxHashSet::from_iter(outputs.iter().map(|output| rendered.outputs[*output].run));
     let contexts = Contexts::new(sources, resolved, &cluster, true);
-    let mut evaluator = Evaluator::new(&runs.library, Runtime::new(resolved.dialect, options.chance));
+    let mut evaluator =
+        Evaluator::new(&runs.library, Runtime::new(resolved.dialect, options.chance));
     evaluator.trace = Some(sources.trace(None));
 
-    let stands_alone = runs.runs[wanted].alone.is_some();
+    let needs_others = wanted.iter().any(|run| runs.runs[*run].alone.is_none());
     let mut causes = Vec::new();
     for (position, run) in runs.runs.iter().enumerate() {
         // A context keeps the name of its last template, so none of these calls is left out.
         let context = contexts.for_template(&run.name, run.chart);
-        if stands_alone && position != wanted || !stands_alone && run.alone.is_some() {
+        if !(wanted.contains(&position) || needs_others && run.alone.is_none()) {
             continue;
         }
         let (draft, outcome) = evaluator.render(run.name.as_bytes(), context);

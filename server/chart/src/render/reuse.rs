@@ -74,7 +74,10 @@ impl Reuse {
         };
         let earlier = keys.iter().filter_map(|key| sources.leftover(key)).find(fits);
         Reuse {
-            edited: earlier.as_ref().map(|it| Marks::between(&it.values, values)).unwrap_or_default(),
+            edited: earlier
+                .as_ref()
+                .map(|it| Marks::between(&it.values, values))
+                .unwrap_or_default(),
             earlier,
             written: Marks::default(),
             keys,
@@ -186,6 +189,11 @@ impl Rendered {
     pub fn may_use(&self, output: usize, file: FileId) -> bool {
         self.alone(output).is_none_or(|alone| alone.uses(file))
             || self.runs.as_ref().is_some_and(|runs| !runs.library.has_file(file))
+    }
+
+    /// False only if neither the time nor randomness has a part in that output.
+    pub fn may_vary(&self, output: usize) -> bool {
+        self.alone(output).is_none()
     }
 
     fn alone(&self, output: usize) -> Option<&Alone> {

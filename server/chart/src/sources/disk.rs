@@ -19,6 +19,11 @@ pub trait Disk: Send + Sync {
         None
     }
 
+    /// Whether a symbolic link ends outside `folder`.
+    fn leads_out(&self, _link: &Path, _folder: &Path) -> bool {
+        false
+    }
+
     /// Where Helm keeps the charts that it has downloaded. The folders need not exist.
     fn helm_cache(&self) -> Option<HelmCache> {
         None
@@ -85,7 +90,7 @@ impl Entry {
 /// The system's words without its error number.
 pub(super) fn describe(error: &io::Error) -> String {
     let words = error.to_string();
-    words.split(" (os error").next().unwrap_or(&words).to_lowercase()
+    words.split_once(" (os error").map_or(words.clone(), |(reason, _)| reason.to_lowercase())
 }
 
 /// A disk with nothing on it, for views that hold only open buffers.

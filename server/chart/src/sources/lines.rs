@@ -24,9 +24,10 @@ impl Lines {
     /// The bytes of a line without its ending. A line past the last is empty, at the end.
     pub fn range(&self, number: usize) -> Range<usize> {
         let start = self.starts.get(number).copied().unwrap_or(self.text.len());
-        start
-            ..memchr::memchr2(b'\r', b'\n', &self.text[start..])
-                .map_or(self.text.len(), |length| start + length)
+        let Some(&next) = self.starts.get(number.saturating_add(1)) else {
+            return start..self.text.len();
+        };
+        start..next - if self.text[start..next].ends_with(b"\r\n") { 2 } else { 1 }
     }
 
     pub fn text(&self, number: usize) -> &[u8] {

@@ -42,16 +42,20 @@ impl Sources {
             .expect("nothing cancels it")
     }
 
-    /// As [`Sources::memo`], but a second thread waits for the first. `compute` must start no
+    /// Makes a second thread wait for the first, whose result it can then use. `work` must start no
     /// parallel work, since a thread that waits for that may take up the same question.
+    pub fn in_turn<T: 'static>(&self, key: &str, work: impl FnOnce() -> T) -> T {
+        let turn = lock(&self.view.computing).entry(key_of::<T>(key)).or_default().clone();
+        let _ours = lock(&turn);
+        work()
+    }
+
     pub fn memo_in_turn<T: Clone + Send + Sync + 'static>(
         &self,
         key: &str,
         compute: impl FnOnce(&Sources) -> T,
     ) -> T {
-        let turn = lock(&self.view.computing).entry(key_of::<T>(key)).or_default().clone();
-        let _ours = lock(&turn);
-        self.memo(key, compute)
+        self.in_turn(key, || self.memo(key, compute))
     }
 
     /// Keeps something for later views, whatever changes. Who takes it must check that it still holds.

@@ -69,6 +69,9 @@ impl Config {
             let file = sources.read(&path)?;
             config = Reader { sources, root, file: &file }
                 .config(&file.values(Reading { refuses_duplicates: true, ..EXACT })?)?;
+        } else if sources.list(root).is_ok_and(|all| all.iter().any(|it| it.name == CONFIG_FILE)) {
+            let shown = sources.display(&path);
+            return Err(format!("cannot read {shown}: it is no file, nor a link to one").into());
         }
         config.everywhere.config_file = Some(path);
         Ok(config)

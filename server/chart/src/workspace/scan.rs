@@ -11,6 +11,9 @@ use crate::groups::DEPLOY_YAML;
 use crate::render::is_instance_template;
 use crate::sources::{Entry, EntryKind};
 
+/// The patterns of one file become one automaton, of some ten kilobytes for each.
+const MAX_IGNORE_LINES: usize = 10_000;
+
 #[derive(Clone, Default)]
 pub struct Found {
     pub charts: Vec<PathBuf>,
@@ -139,9 +142,11 @@ fn lists_processes(sources: &Sources, deploy_yaml: &Path) -> bool {
 
 fn read_ignore(sources: &Sources, folder: &Path, file: &Path) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
-    for line in sources.read(file).ok()?.bytes.lines() {
+    for line in sources.read(file).ok()?.bytes.lines().take(MAX_IGNORE_LINES) {
+        // The library takes braces for choices, which git does not.
+        let line = line.to_str_lossy().replace("\\{", "{").replace("\\}", "}");
         // Like git, skip a line that is no pattern.
-        _ = builder.add_line(None, &line.to_str_lossy());
+        _ = builder.add_line(None, &line.replace('{', "\\{").replace('}', "\\}"));
     }
     builder.build().ok()
 }

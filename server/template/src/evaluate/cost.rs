@@ -7,6 +7,8 @@ use crate::function::Function;
 /// A text, an action or a block.
 pub const ITEM: usize = 15;
 pub const TURN: usize = 50;
+/// Each one that is passed on the way to the one that is read.
+pub const VARIABLE: usize = 4;
 pub const FUNCTION: usize = 80;
 /// An `include`, `template` or `tpl`.
 pub const TEMPLATE: usize = 300;

@@ -61,8 +61,11 @@ impl Evaluator<'_> {
     }
 
     fn variable(&mut self, name: &Text, span: Span) -> Result<&mut Value> {
-        let visible = self.variables[self.first_variable..].iter_mut();
-        let found = visible.rev().find(|(candidate, _)| candidate == name).map(|(_, value)| value);
+        let visible = &mut self.variables[self.first_variable..];
+        let position = visible.iter().rposition(|(candidate, _)| candidate == name);
+        let passed = visible.len() - position.unwrap_or(0);
+        work::spend(cost::VARIABLE * passed).map_err(|problem| problem.or_at(span))?;
+        let found = position.map(|position| &mut visible[position].1);
         found.ok_or_else(|| {
             Problem::at(span, format!("undefined variable `{name}`"))
                 .help("declare it with `:=` before this block")

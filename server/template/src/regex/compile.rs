@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use regex_automata::meta::Regex;
+use regex_syntax::hir::{Hir, HirKind};
 use rustc_hash::FxHashMap;
 use values::{Problem, Result, Text};
 
@@ -27,6 +28,8 @@ pub struct Compiled {
     pub regex: Regex,
     /// Go lets several groups share a name, so the engine never sees the names.
     pub names: Vec<(String, usize)>,
+    /// A search may read on to the end of the text, and then settle for a short match.
+    pub may_overshoot: bool,
 }
 
 #[derive(Default)]
@@ -73,5 +76,24 @@ fn compile(pattern: &[u8], fit: Fit) -> Result<Compiled> {
         .onepass(false)
         .dfa(false);
     let regex = Regex::builder().configure(config).build_from_hir(&hir);
-    Ok(Compiled { regex: regex.map_err(|_| "it is too large")?, names })
+    Ok(Compiled {
+        regex: regex.map_err(|_| "it is too large")?,
+        names,
+        may_overshoot: may_overshoot(&hir, false),
+    })
+}
+
+/// Whether something endless must be followed by more, in a part that a match can do without.
+fn may_overshoot(expression: &Hir, is_optional: bool) -> bool {
+    values::deeper(|| match expression.kind() {
+        HirKind::Capture(group) => may_overshoot(&group.sub, is_optional),
+        HirKind::Repetition(it) => may_overshoot(&it.sub, is_optional || it.max != Some(it.min)),
+        HirKind::Alternation(choices) => choices.iter().any(|it| may_overshoot(it, true)),
+        HirKind::Concat(parts) => {
+            let is_endless = |part: &Hir| part.properties().maximum_len().is_none();
+            (is_optional && parts[..parts.len() - 1].iter().any(is_endless))
+                || parts.iter().any(|it| may_overshoot(it, is_optional))
+        }
+        _ => false,
+    })
 }

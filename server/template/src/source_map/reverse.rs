@@ -60,7 +60,8 @@ impl SourceMap {
             by_key.sort_by_key(|id| &self.sources[*id].key[..]);
             let mut outputs = vec![[Vec::new(), Vec::new()]; self.sources.len()];
             for segment in &self.segments {
-                for (effect, ids) in [&segment.values, &segment.conditions].into_iter().enumerate() {
+                for (effect, ids) in [&segment.values, &segment.conditions].into_iter().enumerate()
+                {
                     for id in ids.iter() {
                         extend_joined(&mut outputs[*id as usize][effect], segment.range.clone());
                     }

@@ -7,6 +7,8 @@ use super::cursor::Parser;
 use super::{Command, Name, Operand, Pipeline, Term};
 use crate::{closest, functions};
 
+const MAX_VARIABLES: usize = 1000;
+
 impl Parser<'_> {
     /// Parses up to the closing braces or parenthesis, which it leaves for the caller.
     pub fn pipeline(&mut self, in_range: bool) -> Pipeline {
@@ -54,7 +56,7 @@ impl Parser<'_> {
                 self.at = start;
                 break;
             }
-            self.variables.push(variable.text.clone());
+            self.declare(&variable);
             variables.push(variable);
             if declares {
                 return (variables, assigns);
@@ -70,6 +72,19 @@ impl Parser<'_> {
             }
         }
         (variables, false)
+    }
+
+    fn declare(&mut self, Name { text, span }: &Name) {
+        match self.variables.contains(text) {
+            true => {}
+            false if self.variables.len() < MAX_VARIABLES => self.variables.push(text.clone()),
+            false => {
+                let message =
+                    format!("more variables are in scope than the limit of {MAX_VARIABLES}");
+                self.fail(Problem::at(*span, message));
+                self.at = self.source.len();
+            }
+        }
     }
 
     fn variable_name(&mut self) -> Text {

@@ -146,7 +146,10 @@ fn cast(family: &Family, member: &Member, key: &ValuePath, writer: Span) -> Opti
     let mut reads = outline.reads.iter().filter(|read| {
         writer.range().contains(&(read.span.start as usize))
             && read.further.is_empty()
-            && flow.reads.get(&read.span).is_some_and(|keys| matches!(&keys[..], [only] if **only == *key))
+            && flow
+                .reads
+                .get(&read.span)
+                .is_some_and(|keys| matches!(&keys[..], [only] if **only == *key))
     });
     let span = reads.next().filter(|_| reads.next().is_none())?.expression;
     let before = file.text()[..span.start as usize].trim_end_with(|c| c == '-' || c == ' ');

@@ -56,6 +56,9 @@ pub const DOTTED: Rule = Rule {
     near_miss: ["image.tag:", "image:\n  tag:"],
 };
 
+/// After so many pairs of names in one layer, no more spellings are offered.
+const MAX_COMPARISONS: usize = 500_000;
+
 fn run(family: &Family) -> Vec<Finding> {
     let has_stand_in = |failed: &Target| {
         let mut loaded = family.members.iter().map(|member| &member.resolved.target);
@@ -116,7 +119,9 @@ impl Search<'_> {
             match step {
                 _ if !further.is_empty() => self.below(node, &key, &further),
                 Step::Key(name) if !self.is_excused(&name, node) => {
-                    self.found.push(self.explain(&key, &name, node, holder, reads, &unset));
+                    let is_in_reach = self.found.len() * unset.len() <= MAX_COMPARISONS;
+                    let unset = if is_in_reach { &unset[..] } else { &[] };
+                    self.found.push(self.explain(&key, &name, node, holder, reads, unset));
                 }
                 _ => {}
             }

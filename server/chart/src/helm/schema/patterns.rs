@@ -12,10 +12,14 @@ use super::walk::each_schema;
 /// only if the pattern is in a place where it counts.
 const INVALID: &str = "(";
 
+/// Of all patterns of one schema, with their counts written out.
+const MAX_SIZE: usize = 1_000_000;
+
 #[derive(Default)]
 pub struct Patterns {
     /// The new spelling of each of the author's patterns.
     spellings: BTreeMap<String, String>,
+    size: usize,
     /// What is wrong with the first pattern that Go refuses.
     pub refusal: Option<String>,
 }
@@ -74,7 +78,14 @@ impl Patterns {
             return new.clone();
         }
         match template::respell_pattern(pattern) {
-            Ok(new) => {
+            Ok((_, size)) if self.size.saturating_add(size) > MAX_SIZE => {
+                let limit = format!("the limit of {MAX_SIZE} ranges of characters");
+                self.refusal.get_or_insert(format!("with `{pattern}`, its patterns pass {limit}"));
+                self.size = MAX_SIZE;
+                INVALID.into()
+            }
+            Ok((new, size)) => {
+                self.size += size;
                 // The tail matches nothing, and keeps apart two patterns that mean the same.
                 let new = format!("{new}(?:{}){{0}}", self.spellings.len());
                 self.spellings.insert(pattern.into(), new.clone());

@@ -102,6 +102,7 @@ pub fn print(sections: Vec<Section>, resolved: &Resolved, framing: &Framing) -> 
     let (hooks, resources): (Vec<_>, Vec<_>) =
         sections.into_iter().partition(|section| section.is_hook);
     let mut all = Draft::default();
+    all.bytes.reserve(hooks.iter().chain(&resources).map(|it| it.text.bytes.len() + 1).sum());
     resources.into_iter().for_each(|section| all.append(section.text));
     all.truncate(all.bytes.trim_end().len());
     all.bytes.push(b'\n');
@@ -112,7 +113,7 @@ pub fn print(sections: Vec<Section>, resolved: &Resolved, framing: &Framing) -> 
 
     // Helm splits its own output again, and knows each document only by its comment.
     let (text, cause) = all.finish();
-    let documents = split(&text, resolved.dialect);
+    let documents = split(&text, resolved.dialect, usize::MAX);
     let source_of = |document: &[u8]| {
         Some(document.split_once_str("# Source: ")?.1.lines().next()?.to_str_lossy().into_owned())
     };

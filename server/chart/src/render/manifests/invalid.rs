@@ -16,16 +16,26 @@ pub fn in_manifest(
 ) -> Problem {
     problem.message =
         format!("{} does not render to a valid manifest: {}", output.path, problem.message);
-    at_cause(sources, problem.of_kind(ProblemKind::InvalidManifest), output, document_start)
+    at_cause(
+        &output.source_map(sources),
+        problem.of_kind(ProblemKind::InvalidManifest),
+        output,
+        document_start,
+    )
 }
 
 /// What keeps an instance's file from being the YAML or JSON that its name promises.
-pub fn in_instance_file(sources: &Sources, output: &Output) -> Option<Problem> {
+pub fn in_instance_file<'m>(
+    output: &Output,
+    map: impl FnOnce() -> &'m SourceMap,
+) -> Option<Problem> {
     let text = &output.text;
     let (format, mut problem, start) = match output.path.rsplit_once('.')?.1 {
-        "yaml" | "yml" => super::split(text, Dialect::HELM_4).into_iter().find_map(|range| {
-            Some(("YAML", yaml::check_manifest(&text[range.clone()]).err()?, range.start))
-        })?,
+        "yaml" | "yml" => super::split(text, Dialect::HELM_4, super::MAX_DOCUMENTS)
+            .into_iter()
+            .find_map(|range| {
+                Some(("YAML", yaml::check_manifest(&text[range.clone()]).err()?, range.start))
+            })?,
         "json" if !text.trim().is_empty() => {
             let error = serde_json::from_slice::<serde_json::Value>(text).err()?;
             let above = text.lines_with_terminator().take(error.line().saturating_sub(1));
@@ -37,13 +47,13 @@ pub fn in_instance_file(sources: &Sources, output: &Output) -> Option<Problem> {
         _ => return None,
     };
     problem.message = format!("an instance's file is not valid {format}: {}", problem.message);
-    Some(at_cause(sources, problem, output, start))
+    Some(at_cause(map(), problem, output, start))
 }
 
 /// The spans of `problem` count from `document_start` in the output. Without a trace it can only
 /// name the template.
 fn at_cause(
-    sources: &Sources,
+    map: &SourceMap,
     mut problem: Problem,
     output: &Output,
     document_start: usize,
@@ -65,7 +75,6 @@ fn at_cause(
         true => format!("line {number} of the output holds a Secret's data"),
         false => format!("line {number} of the output is: {}", text[line.clone()].as_bstr()),
     });
-    let map = output.source_map(sources);
     let related = std::mem::take(&mut problem.related);
     problem.span = Some(Span::start_of(output.template));
     let Some(blame) = map.blame(text, line.clone()) else { return problem };

@@ -25,7 +25,9 @@ fn trim(whole: Traced) -> Value {
 }
 
 fn trim_all(characters: &[u8], whole: Traced) -> Value {
-    trim_where(whole, |character| characters.chars().any(|listed| listed == character))
+    let mut listed = Vec::from_iter(characters.chars());
+    listed.sort_unstable();
+    trim_where(whole, |character| listed.binary_search(&character).is_ok())
 }
 
 fn trim_where(whole: Traced, unwanted: impl Fn(char) -> bool) -> Value {

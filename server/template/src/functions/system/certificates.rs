@@ -153,8 +153,10 @@ impl Pair {
 
     /// Reads both parts. A stand-in for the certificate names no issuer.
     fn open(&self, runtime: &Runtime) -> Result<(Option<Issuer>, PrivateKey)> {
-        let [certificate, key] =
-            self.fields.each_ref().map(|field| field.value.as_text().expect("both fields are text"));
+        let [certificate, key] = self
+            .fields
+            .each_ref()
+            .map(|field| field.value.as_text().expect("both fields are text"));
         let issuer = (!stand_in::is_pem(runtime, certificate)).then(|| Issuer::read(certificate));
         Ok((issuer.transpose()?, PrivateKey::read(runtime, key)?))
     }

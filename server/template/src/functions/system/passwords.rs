@@ -13,8 +13,8 @@ use values::Result;
 
 use super::encodings::{decode_base64, encode_base64};
 use super::stand_in;
-use crate::function::{Function, function};
 use crate::Runtime;
+use crate::function::{Function, function};
 
 pub const FUNCTIONS: &[Function] = &[
     function!("bcrypt" => bcrypt(runtime, password), "A bcrypt hash of the password, with a new salt in every render."),

@@ -9,6 +9,9 @@ use super::libyaml::{Error, Kind, Parser, Scalar, Stage, Style};
 use super::source::{Source, UNENDED_TAG, UNKNOWN_ESCAPE};
 use crate::{MAX_DEPTH, Span};
 
+/// Keys and values that one document may spell out.
+const MAX_VALUES: usize = 4_000_000;
+
 pub struct Event<'a> {
     pub kind: Kind<'a>,
     pub anchor: Option<&'a [u8]>,
@@ -22,6 +25,7 @@ pub struct Events<'a> {
     /// The open collections, each with its closing bracket if it is written with one.
     open: Vec<Option<char>>,
     content_end: usize,
+    count: usize,
     /// The latest scalar's text, if it differs from what libyaml saw.
     restored: Vec<u8>,
 }
@@ -29,7 +33,7 @@ pub struct Events<'a> {
 impl<'a> Events<'a> {
     pub fn new(source: &'a Source<'a>) -> Events<'a> {
         let parser = Parser::new(source.text());
-        Events { source, parser, open: Vec::new(), content_end: 0, restored: Vec::new() }
+        Events { source, parser, open: Vec::new(), content_end: 0, count: 0, restored: Vec::new() }
     }
 
     #[inline]
@@ -38,6 +42,10 @@ impl<'a> Events<'a> {
         let event = self.parser.next().map_err(|error| Fault::syntax(source, error))?;
         let mut kind = event.kind;
         let mut range = skip_properties(source.text(), event.range.clone());
+        self.count += usize::from(!matches!(kind, Kind::End | Kind::Start { .. }));
+        if self.count > MAX_VALUES {
+            return Err(Fault::too_many_values(source.span(range), MAX_VALUES));
+        }
         match &mut kind {
             Kind::Start { minor_version: Some(2..) } => {
                 let problem = "found incompatible YAML document";

@@ -89,6 +89,12 @@ impl Fault {
         Fault::new(crate::formats::too_deep().or_at(span), helm).stopping()
     }
 
+    pub fn too_many_values(span: Span, limit: usize) -> Fault {
+        let message = format!("the document holds more than the limit of {limit} keys and values");
+        // `fromYaml` would hand the error to the chart, and go on.
+        Fault::new(crate::work::give_up(Problem::at(span, &message)), message).stopping()
+    }
+
     pub fn duplicate_key(name: &Text, first: Span, second: Span) -> Fault {
         let problem = Problem::at(second, format!("the key `{name}` is set twice"))
             .related(first, "first set here")

@@ -21,8 +21,8 @@ use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::key::{Fallible, PrivateKey, Signer};
 use super::{read_pem, stand_in, write_pem};
-use crate::time::{Duration, Location, Time};
 use crate::Runtime;
+use crate::time::{Duration, Location, Time};
 
 const LABEL: &str = "CERTIFICATE";
 const USUAL_LENGTH: usize = 800;
