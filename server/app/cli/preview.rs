@@ -36,6 +36,9 @@ struct Item<'a> {
 
 pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     let flags = &arguments.shared;
+    if sources.is_file(&sources.absolute(flags.path.join("values.schema.json"))) {
+        rayon::spawn(chart::render::warm_up_schemas);
+    }
     let selection = Selection::new(sources, flags, Reach::OneEnvironment)?;
     let targets = selection.targets()?;
     let render = |target: &Target| -> values::Result<Render> {

@@ -20,6 +20,7 @@ use template::source_map::SourceMap;
 use template::{Chance, Evaluator, Library, Runtime, Trace};
 use values::{Cause, FileId, Problem, ProblemKind, Result, Text};
 
+pub use crate::helm::schema::warm_up as warm_up_schemas;
 pub use instance::is_instance_template;
 pub use release::name_from_template;
 pub use retrace::retrace;

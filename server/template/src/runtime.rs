@@ -1,11 +1,13 @@
 //! What functions may know beyond their arguments.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rand::SeedableRng;
 use rand::rngs::{StdRng, SysRng};
-use values::{Dialect, Result};
+use rustc_hash::FxHashMap;
+use values::formats::yaml;
+use values::{Dialect, Node, Result, Text};
 
 /// Where the time and random bytes come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +23,9 @@ pub enum Chance {
 
 const MAX_SLOW_CALLS: usize = 1000;
 
+/// Both the bytes of a text, and the number of texts.
+const MAX_KEPT_YAML: usize = 1024;
+
 pub struct Runtime {
     pub dialect: &'static Dialect,
     chance: Chance,
@@ -31,12 +36,22 @@ pub struct Runtime {
     has_skipped: Rc<Cell<bool>>,
     draws: Cell<u64>,
     slow_calls: Cell<usize>,
+    yaml_read: RefCell<FxHashMap<Text, Result<Node, String>>>,
 }
 
 impl Runtime {
     pub fn new(dialect: &'static Dialect, chance: Chance) -> Runtime {
-        let (chances, has_skipped, draws, slow_calls) = Default::default();
-        Runtime { dialect, chance, chances, is_rehearsal: false, has_skipped, draws, slow_calls }
+        let (chances, has_skipped, draws, slow_calls, yaml_read) = Default::default();
+        Runtime {
+            dialect,
+            chance,
+            chances,
+            is_rehearsal: false,
+            has_skipped,
+            draws,
+            slow_calls,
+            yaml_read,
+        }
     }
 
     pub(crate) fn chance(&self) -> Chance {
@@ -88,6 +103,16 @@ impl Runtime {
     /// Whether it was a rehearsal that left something out, so that its output must not be used.
     pub fn has_skipped(&self) -> bool {
         self.has_skipped.get()
+    }
+
+    /// Helpers read the same few labels again for every resource, so short texts are read once.
+    pub(crate) fn read_yaml(&self, text: &Text) -> Result<Node, String> {
+        let read = || yaml::read_rendered(&yaml::decode(text));
+        let mut known = self.yaml_read.borrow_mut();
+        if text.len() > MAX_KEPT_YAML || known.len() == MAX_KEPT_YAML {
+            return read();
+        }
+        known.entry(text.clone()).or_insert_with(read).clone()
     }
 
     /// A generator for one call. With [`Chance::Real`] it is fit for making keys.

@@ -17,8 +17,8 @@ const FORMATS: &[Function] = &[
     function!("toYaml" => to_yaml(value), "The value as YAML without a final newline, or the empty string if it cannot be written."),
     function!("mustToYaml" => must_to_yaml(value), "As `toYaml`, but fails if the value cannot be written."),
     function!("toYamlPretty" => to_yaml_pretty(value), "The value as YAML with indented lists and no folded lines. Large numbers get an exponent."),
-    function!("fromYaml" => from_yaml(text), "Reads a YAML map. On failure the result holds the message under `Error`."),
-    function!("fromYamlArray" => from_yaml_array(text), "Reads a YAML list. On failure the message is the only element."),
+    function!("fromYaml" => from_yaml(runtime, text), "Reads a YAML map. On failure the result holds the message under `Error`."),
+    function!("fromYamlArray" => from_yaml_array(runtime, text), "Reads a YAML list. On failure the message is the only element."),
     function!("toJson" => to_json(value), "The value as JSON on one line, with `<`, `>` and `&` escaped, or the empty string if it cannot be written."),
     function!("mustToJson" => must_to_json(value), "As `toJson`, but fails if the value cannot be written."),
     function!("toRawJson" => to_raw_json(value), "The value as JSON on one line, with `<`, `>` and `&` as they are."),
@@ -108,12 +108,12 @@ fn time_of(moment: toml::Moment) -> Result<Value> {
     Ok(Value::record(time.shown_in(location)))
 }
 
-fn from_yaml(text: Traced) -> Value {
-    read_yaml(text, Shape::Map)
+fn from_yaml(runtime: &Runtime, text: Traced) -> Value {
+    read_yaml(runtime, text, Shape::Map)
 }
 
-fn from_yaml_array(text: Traced) -> Value {
-    read_yaml(text, Shape::List)
+fn from_yaml_array(runtime: &Runtime, text: Traced) -> Value {
+    read_yaml(runtime, text, Shape::List)
 }
 
 fn from_json(text: Traced) -> Value {
@@ -130,8 +130,8 @@ fn must_from_json(text: Traced) -> Result<Value> {
     Ok(thaw(&node, text))
 }
 
-fn read_yaml(text: Traced, shape: Shape) -> Value {
-    let read = yaml::read_rendered(&yaml::decode(text.text)).and_then(|node| {
+fn read_yaml(runtime: &Runtime, text: Traced, shape: Shape) -> Value {
+    let read = runtime.read_yaml(text.text).and_then(|node| {
         let in_context = |error| format!("error unmarshaling JSON: while decoding JSON: {error}");
         if node.is_null() { Ok(shape.empty()) } else { shape.of(&node, text).map_err(in_context) }
     });

@@ -23,6 +23,7 @@ pub struct Flattener<'a> {
     summaries: FxHashMap<*const Link, Summary>,
     frames: FxHashMap<*const Scope, (Arc<Trail>, Sources)>,
     lines: FxHashMap<*const Link, Rc<[Line]>>,
+    in_strings: FxHashMap<(*const Scope, Span), Option<(Span, Sources)>>,
     blank: Context,
     names_the_root: bool,
 }
@@ -91,6 +92,7 @@ impl<'a> Flattener<'a> {
             summaries: Default::default(),
             frames: Default::default(),
             lines: Default::default(),
+            in_strings: Default::default(),
             blank,
             names_the_root: false,
         }
@@ -117,7 +119,21 @@ impl<'a> Flattener<'a> {
 
     /// For a span in a `tpl` string: its place, and the values that hold that part of the string.
     fn in_string(&mut self, span: Span, frame: Option<&Frame>) -> Option<(Span, Sources)> {
-        let (tpl, source, cause) = enclosing_tpl(span, frame)?;
+        let enclosing = enclosing_tpl(span, frame)?;
+        let key = (std::ptr::from_ref(enclosing.0.scope()), span);
+        if let Some(known) = self.in_strings.get(&key) {
+            return known.clone();
+        }
+        let found = self.find_in_string(span, enclosing);
+        self.in_strings.insert(key, found.clone());
+        found
+    }
+
+    fn find_in_string(
+        &mut self,
+        span: Span,
+        (tpl, source, cause): (&Frame, &Text, Option<&Cause>),
+    ) -> Option<(Span, Sources)> {
         let segments = cause.map(|cause| {
             self.collect(cause, span.range(), &Context { is_template: true, ..self.blank.clone() })
         });
