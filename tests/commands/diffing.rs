@@ -362,3 +362,21 @@ fn a_library_shows_in_its_users_and_a_new_address_renames_files() {
     let changes = repository.changes("charts/lobby --env dev");
     assert_has(&changes[0], "lobby/bin/start_1.2.11.1.sh (path) changed <- bus_addr");
 }
+
+#[test]
+fn a_secret_stays_hidden_where_only_the_trace_passes_the_limit() {
+    // The first loop leaves just enough of the allowance for the second, unless that is traced.
+    let busy =
+        "{{ range 33 }}{{ $_ := repeat 20000000 `x` }}{{ end }}{{ range 200000 }}{{ end }}\n";
+    for file in ["web/templates/config.yaml", "web/templates/secret.yaml"] {
+        let scratch = Scratch::new(&format!("{WEB}{APP}"));
+        // It includes the ConfigMap, whose loops would then run twice.
+        scratch.write("web/templates/web.yaml", "");
+        scratch.write(file, busy.to_string() + &scratch.read(file));
+        let scratch = scratch.committed();
+        scratch.replace("web/values.yaml", "hunter2", "hunter3");
+        let shown = scratch.stdout("diff --env default");
+        assert_has(&shown, "ConfigMap/web");
+        assert!(!shown.contains("hunter"), "{shown}");
+    }
+}

@@ -171,3 +171,8 @@ fn control_characters_do_not_reach_the_terminal() {
     assert_has(&text, "[2J");
     assert!(!text.contains('\x1b'));
 }
+
+#[test]
+fn a_pattern_that_stands_for_no_key_is_not_set() {
+    assert_has(&Scratch::new(WEB).stdout("explain nope[*] web"), "nope[*] is not set");
+}

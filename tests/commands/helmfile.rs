@@ -51,3 +51,14 @@ fn no_program_is_run_and_only_its_key_is_in_doubt() {
     assert!(!said("replicas").contains("exec"));
     assert!(!scratch.path("ran").exists());
 }
+
+#[test]
+fn another_environment_is_quoted_only_where_its_value_is_sure() {
+    let scratch = shop();
+    let token = "{{ if eq .Environment.Name \"dev\" }}token: plain{{ else }}token: {{ exec \"a\" list }}{{ end }}";
+    scratch.replace("values.yaml.gotmpl", "token: {{ exec \"touch\" (list \"ran\") }}", token);
+    assert_has(&scratch.stdout("explain replicas web --env dev"), "`3`");
+    let shown = scratch.stdout("explain token web --env dev");
+    assert_has(&shown, "token = plain");
+    assert!(!shown.contains("prod"), "{shown}");
+}

@@ -52,6 +52,11 @@ fn no_stand_in_of_the_count_reaches_the_output() {
     let printed = Scratch::new(&files).stdout("render preview web");
     crate::assert_has(&printed, "# [1] $2a$10$");
     assert!(!printed.contains("StandIn"), "{printed}");
+
+    let endless = "-- web/templates/0.yaml\n{{ range 1000 }}{{ $_ := bcrypt `b` }}{{ end }}";
+    let failed = Scratch::new(&format!("{files}\n{endless}")).run("render preview web --debug");
+    crate::assert_has(&failed.stderr, "limit of 1000 keys");
+    assert!(!failed.stdout.contains("StandIn"), "{}", failed.stdout);
 }
 
 #[test]
@@ -134,7 +139,7 @@ fn no_search_or_lookup_takes_the_square_of_its_input() {
     let declarations: String = (0..1001).map(|at| format!("{{{{ $v{at} := 1 }}}}")).collect();
     check(&format!("-- {TEMPLATE}\n{declarations}"), &[TEMPLATE, "limit of 1000"]);
 
-    let usual = "# {{ regexSplit `\\s+` (repeat 100000 `ab `) -1 | len }}";
+    let usual = "# {{ regexSplit `( *,)+` (repeat 100000 `ab ,`) -1 | len }}";
     let files = format!("{WEB}-- {TEMPLATE}\n{}{usual}", "{{ $_ := 1 }}".repeat(2000));
     crate::assert_has(&Scratch::new(&files).stdout("render preview web"), "# 100001");
 }

@@ -1,4 +1,4 @@
-// The server's own requests, as docs/editors.md describes them.
+// The server's own requests, as docs/protocol.md describes them.
 
 import {
   type Location,

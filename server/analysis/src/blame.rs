@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use chart::render::{Rendered, retrace};
@@ -9,7 +11,7 @@ use chart::sources::Lines;
 use chart::{Options, Resolved, Sources, Target};
 use rayon::prelude::*;
 use template::source_map::{Blame, Effect, SourceMap};
-use values::{Cause, Result, Span, Step, ValuePath};
+use values::{Cause, Result, Span, Step, ValuePath, work};
 
 use crate::Snapshot;
 use crate::preview::target_for;
@@ -21,6 +23,7 @@ pub struct Traced {
     pub rendered: Arc<Rendered>,
     /// What it takes to trace an output, if the render itself had no trace.
     untraced: Option<(Arc<Resolved>, Options)>,
+    units: AtomicU64,
     causes: Vec<OnceLock<Option<Cause>>>,
     maps: Vec<OnceLock<SourceMap>>,
 }
@@ -34,16 +37,21 @@ impl Traced {
     fn of(rendered: Arc<Rendered>, untraced: Option<(Arc<Resolved>, Options)>) -> Traced {
         let causes = rendered.outputs.iter().map(|_| OnceLock::new()).collect();
         let maps = rendered.outputs.iter().map(|_| OnceLock::new()).collect();
-        Traced { rendered, untraced, causes, maps }
+        Traced { rendered, untraced, units: work::PER_RENDER.into(), causes, maps }
     }
 
     /// Tracing many outputs at once costs less than asking for the map of each.
     pub fn trace(&self, sources: &Sources, outputs: impl IntoIterator<Item = usize>) {
         let new = Vec::from_iter(outputs.into_iter().filter(|it| self.causes[*it].get().is_none()));
         if let Some((resolved, options)) = self.untraced.as_ref().filter(|_| !new.is_empty()) {
-            for (output, cause) in retrace(sources, resolved, options, &self.rendered, &new) {
+            let before = self.units.load(Relaxed);
+            let mut left = before;
+            for (output, cause) in
+                retrace(sources, resolved, options, &self.rendered, &new, &mut left)
+            {
                 self.causes[output].get_or_init(|| cause);
             }
+            self.units.update(Relaxed, Relaxed, |units| units.saturating_sub(before - left));
         }
     }
 
@@ -58,17 +66,29 @@ impl Traced {
 }
 
 pub(crate) fn traced(snapshot: &Snapshot, target: &Target) -> Result<Arc<Traced>> {
-    snapshot.per_target(target, "", |snapshot, resolved, observer| {
-        match (snapshot.resolve(target), snapshot.render(target)) {
-            // Only a trace tells from which values an error's words were made.
-            (Ok(resolved), Ok(rendered)) if rendered.errors.is_empty() => {
-                Traced::of(rendered, Some((resolved, snapshot.options(target))))
-            }
-            _ => {
-                observer.trace = Some(snapshot.sources.trace(None));
-                Traced::new(snapshot.run(resolved, observer))
+    traced_as(snapshot, target, false, |snapshot| snapshot.render(target).unwrap_or_default())
+}
+
+/// `plain` gives the same render without a trace.
+pub(crate) fn traced_as(
+    snapshot: &Snapshot,
+    target: &Target,
+    keeps_going: bool,
+    plain: impl FnOnce(&Snapshot) -> Arc<Rendered>,
+) -> Result<Arc<Traced>> {
+    snapshot.per_target(target, &keeps_going.to_string(), |snapshot, resolved, observer| {
+        let (plain, options) =
+            (plain(snapshot), Options { keeps_going, ..snapshot.options(target) });
+        // Only a trace of the whole tells from which values an error's words were made.
+        if !(plain.errors.is_empty() && plain.is_whole && plain.unset.is_empty()) && !plain.is_spent
+        {
+            observer.trace = Some(snapshot.sources.trace(None));
+            let whole = chart::render(&snapshot.sources, resolved, &options, observer);
+            if !whole.is_spent {
+                return Traced::new(whole);
             }
         }
+        Traced::of(plain, Some((resolved.clone(), options)))
     })
 }
 

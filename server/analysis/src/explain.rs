@@ -107,11 +107,22 @@ impl Explanation {
         with(Outcome::Wins).or_else(|| with(Outcome::Merged)).or_else(|| with(Outcome::Deletes))
     }
 
+    /// The rank from which on no layer matters. One below the winner still adds to a map.
+    fn settled_at(&self, resolved: &Resolved) -> usize {
+        let settled = self.decisive().filter(|row| !row.node.is_map());
+        settled.and_then(|row| resolved.rank_of(row.node.origin.key)).unwrap_or(usize::MAX)
+    }
+
     /// Equal for two explanations that read the same.
     pub fn gist(&self) -> impl Eq + std::hash::Hash + use<> {
         let rows: Vec<_> = self.rows.iter().map(|row| (row.node.origin, row.outcome)).collect();
         (self.key.clone(), self.value.as_ref().map(show::brief), rows, self.reasons.clone())
     }
+}
+
+fn could_change(resolved: &Resolved, key: &ValuePath) -> bool {
+    let mut able = resolved.unknowns().filter(|(_, unknown)| unknown.could_set(key));
+    able.any(|(rank, _)| rank < explain(resolved, key).settled_at(resolved))
 }
 
 /// What the key is in the chart's other environments, where that differs: "In prod: `error`."
@@ -124,6 +135,8 @@ pub fn elsewhere<'r>(
     let here = whole(explanation.value.as_ref());
     let there = others
         .into_iter()
+        // What an unknown layer could change is not worth stating.
+        .filter(|other| !could_change(other, &explanation.key))
         .map(|other| (&other.target.environment.name, other.values.at(&explanation.key)));
     let mut sentence = Sentence::default();
     for group in

@@ -25,6 +25,7 @@ pub use program::{Program, string_template};
 pub use shape::{Shape, Shapes};
 
 use crate::Snapshot;
+use crate::documentation::OBJECTS;
 
 #[derive(Default)]
 pub struct Flow {
@@ -81,7 +82,7 @@ pub struct Probe {
 }
 
 pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
-    let of_target = |snapshot: &Snapshot, resolved: &Resolved, _: &mut Observer| {
+    let of_target = |snapshot: &Snapshot, resolved: &Arc<Resolved>, _: &mut Observer| {
         let program = Program::new(&snapshot.sources, resolved, None);
         reuse::or_else(snapshot, resolved, program, |program| {
             walk::all(snapshot, resolved, program, None, None)
@@ -90,12 +91,19 @@ pub fn flow(snapshot: &Snapshot, target: &Target) -> Result<Arc<Flow>> {
     snapshot.per_target(target, "", of_target).map(|flow| Arc::clone(&*flow))
 }
 
-/// Enough for the reads of a template that lie outside its defines, whose dot no other file decides.
+/// Enough for the reads of a template that lie outside its defines.
 pub fn flow_from(snapshot: &Snapshot, target: &Target, file: FileId) -> Result<Arc<Flow>> {
     let own = snapshot.per_target(target, &format!("{file:?}"), |snapshot, resolved, _| {
         let program = Program::new(&snapshot.sources, resolved, None);
         let runs = program.files.iter().any(|it| it.template.file == file && !it.is_partial);
-        runs.then(|| Arc::new(walk::all(snapshot, resolved, &program, None, Some(file))))
+        let own = runs.then(|| walk::all(snapshot, resolved, &program, None, Some(file)))?;
+        // A field that no context has shows that another file includes it, with a dot of its own.
+        let is_foreign = |shape: &Shape| {
+            let is_built_in = |name: &str| OBJECTS.iter().any(|(known, _)| *known == name);
+            matches!(shape, Shape::Object(_, name) if !name.contains('.') && !is_built_in(name))
+        };
+        let mut others = own.others.iter().filter(|(span, _)| span.file == file);
+        (!others.any(|(_, shapes)| shapes.iter().any(is_foreign))).then(|| Arc::new(own))
     })?;
     Option::clone(&own).map_or_else(|| flow(snapshot, target), Ok)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use chart::Target;
 use chart::render::{Observer, Rendered};
 use template::source_map::SourceMap;
+use values::Dialect;
 
 use crate::blame::{Traced, traced};
 use crate::preview::target_for;
@@ -49,6 +50,8 @@ const TEMPLATES: &[&str] = &[
     "{{ tpl (.Values.text | default ``) . }}",
     "{{ .Files.Get `data` | trim }}",
     "{{ range $_, $bytes := .Files }}{{ len $bytes }}{{ end }}",
+    "{{ sortAlpha .Chart.Keywords }}",
+    "{{ .Chart.Keywords }}",
     "{{ randAlpha 4 }}",
     "{{ if eq (toString .Values.n) `2` }}{{ randAlpha 4 }}{{ end }}",
     "{{ .Values.m.a }}",
@@ -135,9 +138,14 @@ fn any_edits_render_and_trace_as_a_first_render_does() {
             values(&keys)
         };
         project = project.edited(&edit);
+        // Only under Helm 3 does `sortAlpha` change a list of the context in place.
+        let helm = Some([Dialect::HELM_3, Dialect::HELM_4][turn / 500 % 2]);
+        project.snapshot.settings.helm = helm;
         let whole =
             [FIXED.into(), String::from_iter(files.iter().map(file)), values(&keys)].concat();
-        let expected = outcome(&render(&Project::new(&whole)));
+        let mut fresh = Project::new(&whole);
+        fresh.snapshot.settings.helm = helm;
+        let expected = outcome(&render(&fresh));
         assert_eq!(outcome(&render(&project)), expected, "after\n{edit}\nin\n{whole}");
 
         let (snapshot, target) = (&project.snapshot, release(&project));
@@ -174,4 +182,15 @@ fn only_the_files_that_an_edit_reaches_run_again() {
     assert_eq!(ran(&project, edit), ["app/templates/b.yaml"]);
     let helper = "-- app/templates/_h.tpl\n{{ define `helper` }}x{{ end }}";
     assert_eq!(ran(&project.edited(edit), helper), ["app/templates/c.yaml"]);
+}
+
+#[test]
+fn another_release_name_or_cluster_takes_nothing_over() {
+    let template = "# {{ .Release.Name }} {{ .Capabilities.KubeVersion.Version }}";
+    let mut project = Project::new(FIXED).edited(&format!("-- app/templates/a.yaml\n{template}"));
+    for (name, version) in [("a", "v1.30.0"), ("b", "v1.30.0"), ("b", "v1.31.0")] {
+        let config = format!("-- helm-layers.yaml\nreleaseName: {name}\nkubeVersion: {version}");
+        project = project.edited(&config);
+        assert_eq!(render(&project).outputs[0].text, format!("# {name} {version}\n"));
+    }
 }

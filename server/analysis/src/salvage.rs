@@ -25,18 +25,15 @@ pub fn traced(snapshot: &Snapshot, target: &Target) -> Arc<Traced> {
             let errors = rendered.errors.clone();
             Ok(Arc::new(Traced::new(Rendered { errors, is_spent: true, ..Rendered::default() })))
         }
-        Ok(rendered) if !rendered.is_whole => {
-            snapshot.per_target(target, "keeps going", |snapshot, resolved, observer| {
-                observer.trace = Some(snapshot.sources.trace(None));
-                Traced::new(keep_going(snapshot, resolved, observer))
-            })
+        Ok(first) if !first.is_whole => {
+            blame::traced_as(snapshot, target, true, |snapshot| rendered(snapshot, target))
         }
         _ => blame::traced(snapshot, target),
     };
     traced.unwrap_or_else(|_| Arc::new(Traced::new(Rendered::default())))
 }
 
-fn keep_going(snapshot: &Snapshot, resolved: &Resolved, observer: &mut Observer) -> Rendered {
+fn keep_going(snapshot: &Snapshot, resolved: &Arc<Resolved>, observer: &mut Observer) -> Rendered {
     let options = Options { keeps_going: true, ..snapshot.options(&resolved.target) };
     chart::render(&snapshot.sources, resolved, &options, observer)
 }

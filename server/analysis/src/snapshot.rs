@@ -165,7 +165,7 @@ impl Snapshot {
     }
 
     pub fn render(&self, target: &Target) -> Result<Arc<Rendered>> {
-        self.per_target(target, "", Snapshot::run)
+        self.per_target(target, "", |snapshot, resolved, observer| snapshot.run(resolved, observer))
     }
 
     /// A render that is not remembered, for use inside [`Snapshot::per_target`].
@@ -179,7 +179,7 @@ impl Snapshot {
         &self,
         target: &Target,
         detail: &str,
-        compute: impl FnOnce(&Snapshot, &Resolved, &mut Observer) -> T,
+        compute: impl FnOnce(&Snapshot, &Arc<Resolved>, &mut Observer) -> T,
     ) -> Result<Arc<T>> {
         let result = self.sources.memo_unless_cancelled(
             &format!("{} {detail}", self.key(target)),

@@ -283,7 +283,7 @@ fn not_an_assignment(text: &str) -> Result<String, String> {
 }
 
 #[derive(Args)]
-#[command(mut_arg("server_side", |flag| flag.hide(false)))]
+#[command(mut_arg("server_side", |flag| flag.hide(false).help_heading(None)))]
 pub struct Owners {
     /// Saved output of `kubectl get … -o yaml --show-managed-fields`; `-` is standard input
     #[arg(long, value_name = "FILE", allow_hyphen_values = true)]

@@ -89,8 +89,9 @@ pub fn run(sources: &Sources, arguments: &Explain) -> Outcome {
             destinations: destinations.of(resolved, &leaf),
             rendered_whole: traced.rendered.is_whole,
         };
-        values
-            .expand(&key)
+        // A pattern that stands for no key is not set, like any other.
+        let keys = Some(values.expand(&key)).filter(|keys| !keys.is_empty());
+        keys.unwrap_or(vec![key.clone()])
             .into_iter()
             .flat_map(|key| leaves(resolved, &key))
             .map(describe)

@@ -65,6 +65,13 @@ pub enum LocalDependencies {
     Always,
 }
 
+impl Loading {
+    /// What is deployed loads as in Helm. The editor and the checks may run on anyone's change.
+    fn follows_any_link(self) -> bool {
+        self.local_dependencies == LocalDependencies::WhenNotPackaged
+    }
+}
+
 impl ChartFile {
     pub fn read(&self, sources: &Sources) -> Result<Arc<File>> {
         match &self.content {
@@ -207,9 +214,8 @@ impl Loader<'_> {
                     return refuse("the symbolic link leads nowhere, or in a circle");
                 }
                 _ if ignore.hides(&name, entry.kind == EntryKind::Folder) => {}
-                // What is deployed follows it as Helm does, but a check may run on anyone's change.
                 _ if entry.is_link
-                    && self.loading.local_dependencies == LocalDependencies::Always
+                    && !self.loading.follows_any_link()
                     && self.sources.leaves_its_repository(&path) =>
                 {
                     return refuse(

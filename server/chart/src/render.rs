@@ -101,7 +101,11 @@ pub fn render(
         None => release::render(sources, resolved, options, observer, &mut rendered),
     };
     rendered.errors.extend(outcome.err());
-    if rendered.lacks_slow_work && !rendered.is_spent {
+    if rendered.lacks_slow_work && rendered.is_spent {
+        // Even a failed render can be printed, and must show no stand-in.
+        return Rendered { errors: rendered.errors, is_spent: true, ..Rendered::default() };
+    }
+    if rendered.lacks_slow_work {
         observer.trace.iter_mut().for_each(|trace| trace.sightings.clear());
         let in_earnest = Options { rehearses: false, ..options.clone() };
         return render(sources, resolved, &in_earnest, observer);
@@ -179,6 +183,8 @@ pub fn prepare(sources: &Sources, chart: &Chart) {
         .for_each(|it| _ = it.template());
     let libraries = chart.subcharts.iter().filter(|subchart| subchart.metadata.is_library());
     libraries.for_each(|library| prepare(sources, library));
+    // Helm reads these even for a subchart that is off.
+    chart.subcharts.iter().rev().for_each(|subchart| _ = subchart.values(sources));
 }
 
 /// Runs every template. Outputs get the templates' names, and `each_output` sees them as they come.
@@ -207,7 +213,7 @@ fn run(
 
     let library = Arc::new(library);
     let mut reuse = (parses && options.chance != Chance::Real)
-        .then(|| Reuse::new(sources, resolved, options, &library, contexts));
+        .then(|| Reuse::new(sources, resolved, &library, contexts));
     let mut evaluator = Evaluator::new(&library, Runtime::new(resolved.dialect, options.chance));
     evaluator.runtime.is_rehearsal = options.rehearses;
     evaluator.trace = observer.trace.take();

@@ -3,6 +3,7 @@
 mod class;
 mod compile;
 mod haystack;
+mod meter;
 mod parse;
 mod replacement;
 mod respell;
@@ -17,6 +18,7 @@ use values::Result;
 
 use compile::{Compiled, Fit};
 use haystack::Haystack;
+use meter::Meter;
 pub use replacement::{Piece, pieces};
 pub use respell::respell_pattern;
 
@@ -27,6 +29,9 @@ pub struct Search<'t> {
     captures: Captures,
     position: usize,
     previous_end: Option<usize>,
+    /// How many more bytes its searches could read before that is worth measuring.
+    unmetered: usize,
+    meter: Option<Meter>,
 }
 
 impl<'t> Search<'t> {
@@ -34,7 +39,16 @@ impl<'t> Search<'t> {
         let compiled = compile::cached(pattern, Fit::of(text))?;
         let captures = Captures::matches(compiled.regex.group_info().clone());
         let haystack = Haystack::new(text);
-        Ok(Search { compiled, haystack, captures, position: 0, previous_end: None })
+        let (unmetered, meter) = (4 * text.len() + (1 << 20), None);
+        Ok(Search {
+            compiled,
+            haystack,
+            captures,
+            position: 0,
+            previous_end: None,
+            unmetered,
+            meter,
+        })
     }
 
     /// Also finds where the groups matched, which is slower.
@@ -65,11 +79,15 @@ impl Iterator for Search<'_> {
     fn next(&mut self) -> Option<Range<usize>> {
         let bytes = self.haystack.bytes();
         while self.position <= bytes.len() {
-            if self.compiled.may_overshoot {
-                // The render ends at its next step, so it does no harm that matches are missing.
-                values::work::spend(bytes.len() - self.position).ok()?;
-            }
             let input = Input::new(bytes).range(self.position..);
+            self.unmetered = self.unmetered.saturating_sub(bytes.len() - self.position);
+            if self.unmetered == 0 {
+                let new =
+                    || compile::with_stack(usize::MAX, || Meter::new(&self.compiled.expression));
+                // The render ends at its next step, so it does no harm that matches are missing.
+                values::work::spend(4 * self.meter.get_or_insert_with(new).bytes_read(&input))
+                    .ok()?;
+            }
             self.compiled.regex.search_captures(&input, &mut self.captures);
             let found = self.captures.get_match()?.range();
             // An empty match right after another match does not count.

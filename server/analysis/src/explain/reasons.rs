@@ -145,11 +145,8 @@ fn deletion(row: &Row, explanation: &Explanation) -> Option<Sentence> {
     })
 }
 
-/// An unknown layer below the winner still adds to a map.
 fn doubts(resolved: &Resolved, explanation: &Explanation) -> Vec<Sentence> {
-    let settled = explanation.decisive().filter(|row| !row.node.is_map());
-    let settled_at =
-        settled.and_then(|row| resolved.rank_of(row.node.origin.key)).unwrap_or(usize::MAX);
+    let settled_at = explanation.settled_at(resolved);
     let doubt = |(rank, unknown): (usize, &Unknown)| {
         // That a chart's defaults are missing is worth knowing even where they would lose.
         let is_chart = resolved.absent.is_some() && rank + 1 == resolved.layers.len();

@@ -376,3 +376,17 @@ fn there_is_none_away_from_keys_or_charts() {
     assert_eq!(hover("-- values/dev/other.yaml\npo$0rt: 1", "dev"), None);
     assert_eq!(hover("-- charts/lobby/a.tpl\nte$0xt {{ .Values.port }}", "dev"), None);
 }
+
+#[test]
+fn a_template_is_known_through_the_files_that_use_it() {
+    let as_text = "-- charts/robot/robot.ini.tpl\n{{ tpl (.Files.Get `part.template`) (dict `who` `world`) }}\n\
+        -- charts/robot/part.template\n{{ if .who }}{{ .w$0ho }}{{ end }}";
+    let project = Project::new(GAME).edited(as_text);
+    Project::every_output(&project.snapshot);
+    let (path, offset) = project.cursor();
+    assert!(super::hover(&project.snapshot, &path, offset).unwrap().markdown.contains("`world`"));
+
+    let included = "-- shop/templates/a.yaml\n{{ if .db }}# {{ .db.si$0ze }}{{ end }}\n-- shop/templates/b.yaml\n\
+        {{ if false }}{{ include (print .Template.BasePath `/a.yaml`) (dict `db` .Values.main) }}{{ end }}";
+    check_says(included, "default", &["`main.size`", "`2`"]);
+}

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use values::access::Site;
-use values::{Cause, Map, MapType, Value};
+use values::formats::json;
+use values::{Cause, Draft, Map, MapType, Text, Value};
 
 use super::files_object::{self, FilesRead};
 use super::{chart_object, switches};
@@ -13,6 +14,7 @@ use crate::{Resolved, Sources};
 /// One context per chart of the tree. All files of a chart share it, and see each other's changes.
 pub struct Contexts<'a> {
     resolved: &'a Resolved,
+    cluster: Cluster,
     charts: Vec<Context<'a>>,
     pub files_read: FilesRead,
 }
@@ -27,6 +29,7 @@ struct Context<'a> {
 }
 
 /// The objects that are the same for every chart. An instance has neither.
+#[derive(Clone)]
 pub struct Cluster {
     pub release: Value,
     pub capabilities: Value,
@@ -43,25 +46,22 @@ impl<'a> Contexts<'a> {
         cluster: &Cluster,
         traced: bool,
     ) -> Contexts<'a> {
-        let mut contexts =
-            Contexts { resolved, charts: Vec::new(), files_read: FilesRead::default() };
+        let mut contexts = Contexts {
+            resolved,
+            cluster: cluster.clone(),
+            charts: Vec::new(),
+            files_read: FilesRead::default(),
+        };
         let cause = traced.then(|| Cause::root(&resolved.values));
         let values = Value::thaw_at(&resolved.values, cause, || Site::VALUES);
         if traced {
             switches::note_modules(resolved, &values);
         }
-        contexts.add(sources, &resolved.tree, values, cluster, traced);
+        contexts.add(sources, &resolved.tree, values, traced);
         contexts
     }
 
-    fn add(
-        &mut self,
-        sources: &Sources,
-        tree: &'a Tree,
-        values: Value,
-        cluster: &Cluster,
-        traced: bool,
-    ) -> Map {
+    fn add(&mut self, sources: &Sources, tree: &'a Tree, values: Value, traced: bool) -> Map {
         let dialect = self.resolved.dialect;
         let has_section = values.as_map().is_some();
         let own = values.as_map().cloned().unwrap_or_default();
@@ -78,7 +78,7 @@ impl<'a> Contexts<'a> {
             }
             subcharts.push((
                 subchart.name.as_str(),
-                self.add(sources, subchart, section, cluster, traced).into(),
+                self.add(sources, subchart, section, traced).into(),
             ));
         }
         let is_root = std::ptr::eq(tree, &self.resolved.tree);
@@ -86,8 +86,8 @@ impl<'a> Contexts<'a> {
             ("Values", Value::from(own.as_type(MapType::Values(dialect))).caused_by(values.cause)),
             ("Chart", chart_object::build(tree, is_root, dialect)),
             ("Files", files_object::build(sources, &self.files_read, tree, traced)),
-            ("Release", cluster.release.clone()),
-            ("Capabilities", cluster.capabilities.clone()),
+            ("Release", self.cluster.release.clone()),
+            ("Capabilities", self.cluster.capabilities.clone()),
             ("Subcharts", Map::from_iter(subcharts).into()),
         ]);
         let base_path = format!("{}/templates", tree.prefix).into();
@@ -101,9 +101,12 @@ impl<'a> Contexts<'a> {
         context
     }
 
-    /// What tells two sets of contexts for one chart apart, if their values are the same.
-    pub fn outline(&self) -> Vec<(&str, bool)> {
-        self.charts.iter().map(|it| (it.tree.prefix.as_str(), it.has_section)).collect()
+    /// All that they are made from, apart from the chart and the values. With the same chart, it
+    /// also settles which files run, and in what order.
+    pub fn setting(&self) -> String {
+        let charts = Vec::from_iter(self.charts.iter().map(|it| (&it.tree.prefix, it.has_section)));
+        let cluster = [&self.cluster.release, &self.cluster.capabilities].map(spelled_out);
+        format!("{} {charts:?} {cluster:?}", self.resolved.dialect.name)
     }
 
     /// A number for a chart, which is the same in every render of the same charts.
@@ -142,4 +145,12 @@ fn share_globals(parent: &Map, section: &Map) {
             }
         }
     }
+}
+
+/// As JSON, which unlike Go's printing follows pointers.
+fn spelled_out(object: &Value) -> Text {
+    let mut draft = Draft::default();
+    json::write(object, &mut draft, json::Style::Raw)
+        .expect("it holds only text, numbers and flags");
+    draft.bytes.into()
 }

@@ -9,23 +9,28 @@ use super::{Rendered, release};
 use crate::{Options, Resolved, Sources};
 
 /// The causes of `outputs`, and of the others that had to run with them, by their positions.
+/// `units` is what is left of the allowance for all traces of this render.
 pub fn retrace(
     sources: &Sources,
     resolved: &Resolved,
     options: &Options,
     rendered: &Rendered,
     outputs: &[usize],
+    units: &mut u64,
 ) -> Vec<(usize, Option<Cause>)> {
     let cluster = match resolved.target.instance() {
         Some(_) => Ok(Cluster::NONE),
         None => release::cluster(resolved, options),
     };
-    let (Some(runs), Ok(cluster)) = (&rendered.runs, cluster) else { return Vec::new() };
+    let (Some(runs), Ok(cluster)) = (&rendered.runs, cluster) else {
+        return outputs.iter().map(|output| (*output, everything(resolved))).collect();
+    };
     let wanted = FxHashSet::from_iter(outputs.iter().map(|output| rendered.outputs[*output].run));
     let contexts = Contexts::new(sources, resolved, &cluster, true);
     let mut evaluator =
         Evaluator::new(&runs.library, Runtime::new(resolved.dialect, options.chance));
     evaluator.trace = Some(sources.trace(None));
+    evaluator.units = *units;
 
     let needs_others = wanted.iter().any(|run| runs.runs[*run].alone.is_none());
     let mut causes = Vec::new();
@@ -36,9 +41,17 @@ pub fn retrace(
             continue;
         }
         let (draft, outcome) = evaluator.render(run.name.as_bytes(), context);
-        let cause = draft.finish().1.filter(|_| outcome.is_ok());
+        let cause = if outcome.is_ok() { draft.finish().1 } else { everything(resolved) };
         let output = rendered.outputs.iter().position(|output| output.run == position);
         causes.extend(output.map(|output| (output, contexts.with_switches(cause, run.chart))));
     }
+    *units = evaluator.units;
     causes
+}
+
+/// A trace costs more than its render, and may pass the limit alone. Any value could then be in the
+/// output, which matters most if it is a secret.
+fn everything(resolved: &Resolved) -> Option<Cause> {
+    let root = Cause::root(&resolved.values);
+    Cause::derived(resolved.values.children().map(|(step, node)| root.child(step, Some(node))))
 }

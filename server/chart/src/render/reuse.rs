@@ -13,12 +13,11 @@ use values::{FileId, Node, Step, Text};
 use super::context::Contexts;
 use super::files_object::FileRead;
 use super::{Output, Rendered};
-use crate::{Chart, Options, Resolved, Sources};
+use crate::{Chart, Resolved, Sources};
 
 /// What one render ran.
 pub struct Runs {
     chart: Arc<Chart>,
-    /// All else that the contexts are made from, apart from the values.
     setting: String,
     values: Node,
     files_read: Vec<FileRead>,
@@ -58,14 +57,13 @@ impl Reuse {
     pub fn new(
         sources: &Sources,
         resolved: &Resolved,
-        options: &Options,
         library: &Arc<Library>,
         contexts: &Contexts,
     ) -> Reuse {
         let Resolved { target, tree, values, .. } = resolved;
         let of_chart = format!("{:?} {}", target.chart, target.kind_name());
         let keys = [format!("{of_chart} {}", target.environment.name), of_chart];
-        let setting = setting(resolved, options, contexts);
+        let setting = contexts.setting();
         let fits = |earlier: &Arc<Runs>| {
             Arc::ptr_eq(&earlier.chart, &tree.chart)
                 && earlier.setting == setting
@@ -112,11 +110,11 @@ impl Reuse {
     }
 
     fn holding(&self, evaluator: &Evaluator) -> Option<Arc<Alone>> {
-        let library = &self.current.library;
-        let alone = self.earlier.as_ref()?.runs.get(self.current.runs.len())?.alone.as_ref()?;
+        let (library, earlier) = (&self.current.library, self.earlier.as_ref()?);
+        let alone = earlier.runs.get(self.current.runs.len())?.alone.as_ref()?;
         // A trace of one template needs only the runs that pass through it.
         let is_traced = evaluator.trace.as_ref().is_some_and(|trace| {
-            trace.watch.is_none_or(|file| alone.uses(file) || !library.has_file(file))
+            trace.watch.is_none_or(|file| alone.uses(file) || !earlier.is_only_a_template(file))
         });
         let holds = !is_traced
             && alone.units < evaluator.units
@@ -161,16 +159,12 @@ impl Reuse {
     }
 }
 
-/// With the same chart, this also settles which files run and in what order.
-fn setting(resolved: &Resolved, options: &Options, contexts: &Contexts) -> String {
-    let (environment, charts) = (&resolved.target.environment, contexts.outline());
-    let texts = [
-        [&options.release_name, &environment.release_name],
-        [&options.namespace, &environment.namespace],
-        [&options.kube_version, &environment.kube_version],
-    ];
-    let api_versions = [&options.api_versions, &environment.api_versions];
-    format!("{:?}", (resolved.dialect.name, charts, texts, api_versions, options.is_upgrade))
+impl Runs {
+    /// Text from any other file reaches an output by ways that are not noted.
+    fn is_only_a_template(&self, file: FileId) -> bool {
+        let mut read = self.files_read.iter().flat_map(|(_, content)| content);
+        self.library.has_file(file) && read.all(|content| content.id != file)
+    }
 }
 
 impl Alone {
@@ -188,7 +182,7 @@ impl Rendered {
     /// False only if `file` is a template that is sure to have no part in that output.
     pub fn may_use(&self, output: usize, file: FileId) -> bool {
         self.alone(output).is_none_or(|alone| alone.uses(file))
-            || self.runs.as_ref().is_some_and(|runs| !runs.library.has_file(file))
+            || self.runs.as_ref().is_some_and(|runs| !runs.is_only_a_template(file))
     }
 
     /// False only if neither the time nor randomness has a part in that output.

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use regex_automata::meta::Regex;
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::Hir;
 use rustc_hash::FxHashMap;
 use values::{Problem, Result, Text};
 
@@ -28,8 +28,7 @@ pub struct Compiled {
     pub regex: Regex,
     /// Go lets several groups share a name, so the engine never sees the names.
     pub names: Vec<(String, usize)>,
-    /// A search may read on to the end of the text, and then settle for a short match.
-    pub may_overshoot: bool,
+    pub expression: Hir,
 }
 
 #[derive(Default)]
@@ -50,8 +49,7 @@ pub fn cached(pattern: &[u8], fit: Fit) -> Result<Arc<Compiled>> {
     if let Some(compiled) = lock().entries.get(&key) {
         return Ok(compiled.clone());
     }
-    let stack = (pattern.len().min(MAX_HEIGHT) + 8) * STACK_PER_LEVEL;
-    let compiled = stacker::maybe_grow(stack, stack, || compile(pattern, fit)).map_err(|why| {
+    let compiled = with_stack(pattern.len(), || compile(pattern, fit)).map_err(|why| {
         Problem::new(format!("`{}` is not a valid pattern: {why}", pattern.as_bstr()))
     })?;
     values::work::spend(20_000 + 8 * compiled.regex.memory_usage())?;
@@ -65,6 +63,12 @@ pub fn cached(pattern: &[u8], fit: Fit) -> Result<Arc<Compiled>> {
     Ok(compiled)
 }
 
+/// For compiling a pattern that nests at most so many `levels` deep.
+pub fn with_stack<T>(levels: usize, work: impl FnOnce() -> T) -> T {
+    let stack = (levels.min(MAX_HEIGHT) + 8) * STACK_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, work)
+}
+
 fn compile(pattern: &[u8], fit: Fit) -> Result<Compiled> {
     let pattern = pattern.to_str().map_err(|_| "it is not UTF-8")?;
     let (hir, names) = parse(pattern, fit)?;
@@ -76,24 +80,5 @@ fn compile(pattern: &[u8], fit: Fit) -> Result<Compiled> {
         .onepass(false)
         .dfa(false);
     let regex = Regex::builder().configure(config).build_from_hir(&hir);
-    Ok(Compiled {
-        regex: regex.map_err(|_| "it is too large")?,
-        names,
-        may_overshoot: may_overshoot(&hir, false),
-    })
-}
-
-/// Whether something endless must be followed by more, in a part that a match can do without.
-fn may_overshoot(expression: &Hir, is_optional: bool) -> bool {
-    values::deeper(|| match expression.kind() {
-        HirKind::Capture(group) => may_overshoot(&group.sub, is_optional),
-        HirKind::Repetition(it) => may_overshoot(&it.sub, is_optional || it.max != Some(it.min)),
-        HirKind::Alternation(choices) => choices.iter().any(|it| may_overshoot(it, true)),
-        HirKind::Concat(parts) => {
-            let is_endless = |part: &Hir| part.properties().maximum_len().is_none();
-            (is_optional && parts[..parts.len() - 1].iter().any(is_endless))
-                || parts.iter().any(|it| may_overshoot(it, is_optional))
-        }
-        _ => false,
-    })
+    Ok(Compiled { regex: regex.map_err(|_| "it is too large")?, names, expression: hir })
 }
