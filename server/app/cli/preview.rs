@@ -13,7 +13,7 @@ use chart::{Chart, Resolved, Sources, Target};
 use rayon::prelude::*;
 use serde::Serialize;
 use template::source_map::SourceMap;
-use values::{Cause, FileId, Problem};
+use values::{Cause, Dialect, FileId, Problem};
 
 use super::arguments::{Format, Preview};
 use super::selection::{Reach, Selection, in_target};
@@ -36,30 +36,39 @@ struct Item<'a> {
 
 pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     let flags = &arguments.shared;
-    if sources.is_file(&sources.absolute(flags.path.join("values.schema.json"))) {
-        rayon::spawn(chart::render::warm_up_schemas);
-    }
+    let path = sources.absolute(&flags.path);
+    let helm = flags.helm_version.as_deref().and_then(Dialect::of_helm).unwrap_or(Dialect::HELM_4);
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| Chart::read_ahead(sources, &path, helm));
+        preview(sources, arguments)
+    })
+}
+
+fn render(
+    sources: &Sources,
+    selection: &Selection,
+    target: &Target,
+    arguments: &Preview,
+) -> values::Result<Render> {
+    let options = selection.options(target);
+    let load = || Chart::load(sources, &target.chart, options.loading(options.helm)).ok();
+    let chart = target.instance().is_none().then(load).flatten();
+    let parse = || chart.map(|chart| chart::render::parse_ahead(sources, &chart));
+    let resolved = rayon::join(parse, || selection.resolve(target)).1?;
+    let observer =
+        &mut Observer { trace: arguments.blame.then(|| sources.trace(None)), cancelled: None };
+    let rendered = chart::render(sources, &resolved, &options, observer);
+    Ok(Render { resolved, rendered })
+}
+
+fn preview(sources: &Sources, arguments: &Preview) -> Outcome {
+    let flags = &arguments.shared;
     let selection = Selection::new(sources, flags, Reach::OneEnvironment)?;
     let targets = selection.targets()?;
-    let render = |target: &Target| -> values::Result<Render> {
-        let resolved = selection.resolve(target)?;
-        let observer =
-            &mut Observer { trace: arguments.blame.then(|| sources.trace(None)), cancelled: None };
-        let rendered = chart::render(sources, &resolved, &selection.options(target), observer);
-        Ok(Render { resolved, rendered })
-    };
     let mut problems = selection.missing_charts();
     let mut renders = Vec::new();
-    let outcomes: Vec<_> = rayon::in_place_scope(|scope| {
-        if let [only] = &targets[..]
-            && only.instance().is_none()
-            && let options = selection.options(only)
-            && let Ok(chart) = Chart::load(sources, &only.chart, options.loading(options.helm))
-        {
-            scope.spawn(move |_| chart::render::prepare(sources, &chart));
-        }
-        targets.par_iter().map(render).collect()
-    });
+    let outcomes: Vec<_> =
+        targets.par_iter().map(|target| render(sources, &selection, target, arguments)).collect();
     for outcome in outcomes {
         match outcome {
             Ok(render) => renders.push(render),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use values::formats::yaml::Reading;
 use values::{Dialect, Node, Origin, Problem, ProblemKind, Result};
 
+use crate::helm::schema;
 use crate::helmignore::HelmIgnore;
 use crate::metadata::{check_first_reading, check_lock};
 use crate::overrides::helm_reading;
@@ -113,6 +114,20 @@ impl Chart {
             }
             Ok(Arc::new(chart))
         })
+    }
+
+    /// Starts on the two slowest files of a chart, for a second core to do before it is loaded.
+    pub fn read_ahead(sources: &Sources, folder: &Path, dialect: &Dialect) {
+        let file = |name: &str| {
+            let path = folder.join(name);
+            let stat = sources.stat(&path)?;
+            let is_sound = stat.kind == EntryKind::File && !stat.too_large_for_a_chart;
+            is_sound.then(|| ChartFile { name: name.into(), content: Content::OnDisk(path) })
+        };
+        file("values.schema.json").inspect(|schema| schema::prepare(sources, schema));
+        if let Some(Ok(values)) = file("values.yaml").map(|values| values.read(sources)) {
+            _ = values.values(helm_reading(dialect));
+        }
     }
 
     pub(crate) fn absent(sources: &Sources, path: &Path, loading: Loading) -> Result<Arc<Chart>> {

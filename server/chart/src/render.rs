@@ -20,12 +20,11 @@ use template::source_map::SourceMap;
 use template::{Chance, Evaluator, Library, Runtime, Trace};
 use values::{Cause, FileId, Problem, ProblemKind, Result, Text};
 
-pub use crate::helm::schema::warm_up as warm_up_schemas;
 pub use instance::is_instance_template;
 pub use release::name_from_template;
 pub use retrace::retrace;
 
-use crate::helm::{Tree, schema};
+use crate::helm::Tree;
 use crate::{Chart, ChartFile, File, Options, Resolved, Sources};
 use context::Contexts;
 use manifests::{Document, Documents};
@@ -166,25 +165,17 @@ pub fn is_partial(name: &str) -> bool {
     name.rsplit('/').next().is_some_and(|base| base.starts_with('_'))
 }
 
-/// Reads and parses the members. The parse stays with each file, so a second render finds it done.
-fn parse(sources: &Sources, members: &[Member]) -> Result<Vec<Arc<File>>> {
-    let parse = |member: &Member| member.file.read(sources).inspect(|file| _ = file.template());
-    members.par_iter().with_min_len(8).map(parse).collect::<Vec<_>>().into_iter().collect()
+/// The parse stays with each file, so a second render finds it done.
+fn parse(sources: &Sources, files: Vec<&ChartFile>) -> Result<Vec<Arc<File>>> {
+    let parse = |file: &ChartFile| file.read(sources).inspect(|file| _ = file.template());
+    files.into_par_iter().with_min_len(4).map(parse).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Does what any release of `chart` will need, for a second core to run while the values are read.
-pub fn prepare(sources: &Sources, chart: &Chart) {
-    chart.schema.iter().for_each(|file| schema::prepare(sources, file));
-    // The render takes them in the opposite order, so the two meet only once.
-    chart
-        .templates
-        .iter()
-        .filter_map(|file| file.read(sources).ok())
-        .for_each(|it| _ = it.template());
+/// Parses what any release of `chart` will need, whatever its values are.
+pub fn parse_ahead(sources: &Sources, chart: &Arc<Chart>) {
     let libraries = chart.subcharts.iter().filter(|subchart| subchart.metadata.is_library());
-    libraries.for_each(|library| prepare(sources, library));
-    // Helm reads these even for a subchart that is off.
-    chart.subcharts.iter().rev().for_each(|subchart| _ = subchart.values(sources));
+    let files = [chart].into_iter().chain(libraries).flat_map(|chart| &chart.templates);
+    _ = parse(sources, files.collect());
 }
 
 /// Runs every template. Outputs get the templates' names, and `each_output` sees them as they come.
@@ -198,7 +189,7 @@ fn run(
     each_output: &dyn Fn(&Output),
 ) -> Result<()> {
     let members = members(resolved);
-    let files = parse(sources, &members)?;
+    let files = parse(sources, members.iter().map(|member| member.file).collect())?;
     let mut library = Library::default();
     let mut syntax_errors = Vec::new();
     for (member, file) in members.iter().zip(&files) {

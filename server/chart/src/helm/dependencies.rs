@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use values::merge::Nulls;
 use values::{Dialect, Node, Origin, Problem, Result, Step, ValuePath};
 
@@ -26,6 +27,8 @@ pub fn configure(
         entries: Vec::new(),
         disabled: Vec::new(),
     };
+    // Helm reads these even for a subchart that is off.
+    chart.subcharts.par_iter().for_each(|subchart| _ = subchart.values(sources));
     let top = slots.add(sources, chart, None)?;
     slots.charts[top].defaults = defaults;
     slots.select(top, user_values, &ValuePath::default())?;

@@ -102,11 +102,6 @@ pub fn check(sources: &Sources, tree: &Tree, values: &Node) -> Findings {
     findings
 }
 
-/// The validator compiles the schemas of all drafts on its first use, which takes a while.
-pub fn warm_up() {
-    _ = Validator::new(&Json::Bool(true));
-}
-
 /// Compiles a schema ahead of its first check.
 pub fn prepare(sources: &Sources, file: &ChartFile) {
     _ = compile(sources, file);
