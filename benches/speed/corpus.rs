@@ -10,10 +10,7 @@ use crate::client::Client;
 use crate::inputs::Input;
 use crate::releases::{commit, edit_an_image, run};
 use crate::scratch::{BINARY, Scratch};
-use crate::{Options, Timing, editor, timed};
-
-/// Each takes seconds.
-const RUNS: usize = 3;
+use crate::{Options, SLOW_RUNS, Timing, editor, timed};
 
 pub fn time(options: &Options) {
     let (Some(corpus), Some(helm)) = (&options.corpus, &options.helm) else { return };
@@ -29,7 +26,7 @@ pub fn time(options: &Options) {
     let in_helm = |release: &String| run(folder, helm, format!("template {release}").split(' '));
     let render_all = Timing(vec![timed(|| releases.iter().map(in_helm).count())]);
     let report = |work: &str, line: &str| {
-        let timing = Timing::of(RUNS, || timed(|| assert!(!ours(line).is_empty())));
+        let timing = Timing::of(SLOW_RUNS, || timed(|| assert!(!ours(line).is_empty())));
         let work = format!("{work}, {} releases", releases.len());
         timing.report(&input, &work, Some(("`helm template` of each", render_all.clone())));
     };

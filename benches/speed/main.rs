@@ -24,6 +24,9 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// For work that takes seconds.
+const SLOW_RUNS: usize = 3;
+
 #[derive(Parser)]
 struct Options {
     /// Helm 4

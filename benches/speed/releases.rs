@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::inputs::Input;
 use crate::scratch::{BINARY, Scratch};
-use crate::{Options, Timing, timed};
+use crate::{Options, SLOW_RUNS, Timing, timed};
 
 pub fn time(options: &Options, input: &Input) {
     let copy = Scratch::copy_of(&input.repository.root);
@@ -39,7 +39,7 @@ pub fn time(options: &Options, input: &Input) {
             let outputs = all.map(|words| run(&copy, helm, words.iter().map(String::as_str)));
             assert!(outputs.filter(|it| it.status.success()).count() > 0, "Helm renders nothing");
         };
-        Some(("`helm template` of each", Timing::of(options.runs, || timed(render_all))))
+        Some(("`helm template` of each", Timing::of(SLOW_RUNS, || timed(render_all))))
     };
 
     let extent = format!("{} releases", releases.len());

@@ -24,6 +24,8 @@ pub fn time(options: &Options, input: &Input) {
         .current
         .unwrap();
     let (resolved, settings) = (snapshot.resolve(&target).unwrap(), snapshot.options(&target));
+    // With real chance nothing is taken over from the render before.
+    let settings = chart::Options { chance: template::Chance::Real, ..settings };
     let measure = |traced: bool| {
         Timing::of(options.runs * 5, || {
             let observer =

@@ -182,6 +182,12 @@ fn only_the_files_that_an_edit_reaches_run_again() {
     assert_eq!(ran(&project, edit), ["app/templates/b.yaml"]);
     let helper = "-- app/templates/_h.tpl\n{{ define `helper` }}x{{ end }}";
     assert_eq!(ran(&project.edited(edit), helper), ["app/templates/c.yaml"]);
+    let reader =
+        format!("-- app/charts/db/templates/g.yaml\n{padding} {{{{ .Values.global.a.b.c }}}}");
+    let global =
+        |c| format!("-- app/values.yaml\nm: {{a: 1, b: 1}}\nglobal: {{a: {{b: {{c: {c}}}}}}}");
+    let project = project.edited(&reader).edited(&global(1));
+    assert_eq!(ran(&project, &global(2)), ["app/charts/db/templates/g.yaml"]);
 }
 
 #[test]

@@ -56,6 +56,13 @@ impl Site {
         if IS_WATCHING.get() { Site::LOCAL } else { Site::CONTEXT }
     }
 
+    /// Charts share maps below `global`, so every chart's counts as the same one.
+    #[inline]
+    pub(crate) fn below_key(self, key: &[u8]) -> Site {
+        let is_global = key == b"global" && self.path >= Site::VALUES.path;
+        Site { path: if is_global { Site::VALUES.path } else { self.path }, ..self }.below(key)
+    }
+
     #[inline]
     pub(crate) fn below(self, step: impl std::hash::Hash) -> Site {
         if self.path < Site::VALUES.path {
@@ -153,25 +160,24 @@ impl Marks {
         let has = |site: Site, aspect| self.0.contains(&site.mark(aspect));
         for name in names {
             has_entry = has(site, Aspect::Entry(name)) || has(site, Aspect::Entries);
-            site = site.below(name);
+            site = site.below_key(name);
         }
         has_entry || has(site, Aspect::Entries)
     }
 
-    /// Marks what differs in and below two maps, and says whether anything does.
-    fn compare(&mut self, site: Site, old: Option<&Node>, new: Option<&Node>) -> bool {
+    /// Marks what differs in and below two maps.
+    fn compare(&mut self, site: Site, old: Option<&Node>, new: Option<&Node>) {
         let tables = old.and_then(Node::as_table).zip(new.and_then(Node::as_table));
         if tables.is_some_and(|(old, new)| old.is_same(new)) {
-            return false;
+            return;
         }
         let [mut old, mut new] = [old, new].map(|it| it.map_or(&[][..], Node::entries));
-        let mut differs = false;
         while let Some(key) = old.first().into_iter().chain(new.first()).map(|it| &it.0).min() {
             let [before, after] = [&mut old, &mut new].map(|rest| {
                 rest.first().filter(|entry| entry.0 == *key)?;
                 rest.split_off_first().map(|(_, node)| node)
             });
-            let differs_below = self.compare(site.below(key.as_bytes()), before, after);
+            self.compare(site.below_key(key.as_bytes()), before, after);
             let is_same = before.zip(after).is_some_and(|(before, after)| {
                 (before.is_map() && after.is_map()) || is_equal(before, after)
             });
@@ -181,13 +187,7 @@ impl Marks {
             if before.is_none() || after.is_none() {
                 self.0.insert(site.mark(Aspect::Length));
             }
-            // Charts share some maps below it, which are then read under another chart's path.
-            if (differs_below || !is_same) && key == "global" {
-                self.0.insert(EVERYTHING);
-            }
-            differs |= differs_below || !is_same;
         }
-        differs
     }
 }
 

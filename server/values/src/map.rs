@@ -207,7 +207,10 @@ impl Map {
                 let thawed = table.entries().iter().map(|(key, node)| {
                     let cause =
                         cause.as_ref().map(|map| map.child(Step::Key(key.clone()), Some(node)));
-                    (key.clone(), Value::thaw_at(node, cause, || self.0.site.below(key.as_bytes())))
+                    (
+                        key.clone(),
+                        Value::thaw_at(node, cause, || self.0.site.below_key(key.as_bytes())),
+                    )
                 });
                 RefCell::new(thawed.collect())
             }),

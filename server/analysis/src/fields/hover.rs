@@ -120,12 +120,24 @@ impl Hovered<'_> {
         let value = resolved.values.at(&key)?;
         let traced = salvage::traced(self.snapshot, self.target);
         let keys = with_copies(&resolved, &key);
-        manifests.iter().find_map(|manifest| {
-            let text = &traced.rendered.outputs.get(manifest.output)?.text;
-            keys.iter().find(|key| traced.rendered.may_hold(manifest.output, key))?;
+        let may_hold = |manifest: &&Manifest| {
+            manifest.output < traced.rendered.outputs.len()
+                && keys.iter().any(|key| traced.rendered.may_hold(manifest.output, key))
+        };
+        let candidates = Vec::from_iter(manifests.iter().filter(may_hold));
+        let is_value = |node: &Node| {
+            node.children().next().is_some() == value.children().next().is_some()
+                && show::brief(node) == show::brief(value)
+        };
+        candidates.iter().enumerate().find_map(|(tried, &manifest)| {
+            // Most values land in the first; one that does not may land nowhere.
+            if tried == 1 {
+                traced.trace(&self.snapshot.sources, candidates.iter().map(|it| it.output));
+            }
+            let text = &traced.rendered.outputs[manifest.output].text;
             let holds_value = |path: &&[Step]| {
                 let author = || manifest.author(self.snapshot, self.target, path, Part::Value);
-                manifest.node.at(path).is_some_and(|node| show::brief(node) == show::brief(value))
+                manifest.node.at(path).is_some_and(is_value)
                     && author().is_some_and(|author| author.values.contains(&key))
             };
             let map = traced.map(&self.snapshot.sources, manifest.output);

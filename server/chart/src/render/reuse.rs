@@ -109,9 +109,13 @@ impl Reuse {
         output
     }
 
+    fn earlier_run(&self) -> Option<&Arc<Alone>> {
+        self.earlier.as_ref()?.runs.get(self.current.runs.len())?.alone.as_ref()
+    }
+
     fn holding(&self, evaluator: &Evaluator) -> Option<Arc<Alone>> {
         let (library, earlier) = (&self.current.library, self.earlier.as_ref()?);
-        let alone = earlier.runs.get(self.current.runs.len())?.alone.as_ref()?;
+        let alone = self.earlier_run()?;
         // A trace of one template needs only the runs that pass through it.
         let is_traced = evaluator.trace.as_ref().is_some_and(|trace| {
             trace.watch.is_none_or(|file| alone.uses(file) || !earlier.is_only_a_template(file))
@@ -131,7 +135,12 @@ impl Reuse {
     ) -> (Output, Option<Arc<Alone>>) {
         let (units, chances) = (evaluator.units_apart_from_trace(), evaluator.runtime.chances());
         evaluator.called = Some(Default::default());
-        let ((output, succeeded), access) = access::watching(|| run(evaluator));
+        let ((mut output, succeeded), access) = access::watching(|| run(evaluator));
+        // Reading a large output takes far longer than writing it again.
+        if let Some(same) = self.earlier_run().filter(|earlier| earlier.output.text == output.text)
+        {
+            output.documents = same.output.documents.clone();
+        }
         let called = evaluator.called.take().unwrap_or_default();
         let stands_alone = succeeded
             && chances == evaluator.runtime.chances()
