@@ -80,8 +80,8 @@ pub(crate) fn traced_as(
         let (plain, options) =
             (plain(snapshot), Options { keeps_going, ..snapshot.options(target) });
         // Only a trace of the whole tells from which values an error's words were made.
-        if !(plain.errors.is_empty() && plain.is_whole && plain.unset.is_empty()) && !plain.is_spent
-        {
+        let is_clean = plain.errors.is_empty() && plain.is_whole && plain.unset.is_empty();
+        if !is_clean && !plain.is_spent {
             observer.trace = Some(snapshot.sources.trace(None));
             let whole = chart::render(&snapshot.sources, resolved, &options, observer);
             if !whole.is_spent {

@@ -108,8 +108,7 @@ fn at_cause(
         }
     }
     problem.related.extend(calls.iter().map(|call| (*call, "included here".into())));
-    let place =
-        |(span, message): (Span, String)| Some((writer_at(&map, offset_of(span))?, message));
+    let place = |(span, message): (Span, String)| Some((writer_at(map, offset_of(span))?, message));
     problem.related.extend(related.into_iter().filter_map(place));
 
     // Indentation is wrong only against its neighbour, which may be the one at fault.
