@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use chart::render::manifests::Framing;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Parser, Subcommand, ValueEnum};
+use values::Dialect;
 
 /// Which value wins, from which layer, and what it renders to.
 #[derive(Parser)]
@@ -238,6 +239,13 @@ pub struct HelmFlags {
     #[arg(long, hide = true, value_name = "BOOL", value_parser = boolean)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub server_side: Option<bool>,
+}
+
+impl Shared {
+    /// The Helm that `--helm-version` asks for.
+    pub fn dialect(&self) -> Option<&'static Dialect> {
+        self.helm_version.as_deref().and_then(Dialect::of_helm)
+    }
 }
 
 impl HelmFlags {

@@ -37,7 +37,7 @@ struct Item<'a> {
 pub fn run(sources: &Sources, arguments: &Preview) -> Outcome {
     let flags = &arguments.shared;
     let path = sources.absolute(&flags.path);
-    let helm = flags.helm_version.as_deref().and_then(Dialect::of_helm).unwrap_or(Dialect::HELM_4);
+    let helm = flags.dialect().unwrap_or(Dialect::HELM_4);
     rayon::in_place_scope(|scope| {
         scope.spawn(|_| Chart::read_ahead(sources, &path, helm));
         preview(sources, arguments)

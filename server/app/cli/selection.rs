@@ -198,7 +198,7 @@ impl<'a> Selection<'a> {
 
     /// For the commands that render as the editor does, with stand-ins for chance.
     pub fn snapshot(&self) -> Snapshot {
-        let helm = self.flags.helm_version.as_deref().and_then(Dialect::of_helm);
+        let helm = self.flags.dialect();
         let folders = vec![self.uses[0].workspace.root.clone()];
         let snapshot =
             Snapshot::new(self.sources.clone(), folders, Settings { helm, ..Settings::default() });
@@ -239,7 +239,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn options(&self, target: &Target) -> Options {
-        let asked = self.flags.helm_version.as_deref().and_then(Dialect::of_helm);
+        let asked = self.flags.dialect();
         Options {
             helm: asked.or(target.environment.helm).unwrap_or(Dialect::HELM_4),
             ..self.options.clone()

@@ -147,9 +147,7 @@ impl SourceMap {
             ((!segment.is_copy && holds(&segment.writer)) || spans.any(holds))
                 .then(|| segment.range.clone())
         };
-        let mut joined = Vec::new();
-        self.segments.iter().filter_map(output).for_each(|it| extend_joined(&mut joined, it));
-        joined
+        join(self.segments.iter().filter_map(output))
     }
 }
 
@@ -186,6 +184,13 @@ fn most_exact(mut sources: Vec<&Source>) -> Vec<&Source> {
         sources.retain(|source| !source.is_name_only || !parents.contains(&source.key[..]));
     }
     distinct(sources)
+}
+
+/// Makes one range of those that touch.
+fn join(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut joined = Vec::new();
+    ranges.for_each(|range| extend_joined(&mut joined, range));
+    joined
 }
 
 /// Adds a range that starts no earlier than the last, or widens that one if they touch.

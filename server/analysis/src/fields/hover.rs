@@ -125,9 +125,10 @@ impl Hovered<'_> {
                 && keys.iter().any(|key| traced.rendered.may_hold(manifest.output, key))
         };
         let candidates = Vec::from_iter(manifests.iter().filter(may_hold));
+        let shown = show::brief(value);
         let is_value = |node: &Node| {
             node.children().next().is_some() == value.children().next().is_some()
-                && show::brief(node) == show::brief(value)
+                && show::brief(node) == shown
         };
         candidates.iter().enumerate().find_map(|(tried, &manifest)| {
             // Most values land in the first; one that does not may land nowhere.

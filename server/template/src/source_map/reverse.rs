@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use values::{Step, ValuePath};
 
-use super::{Source, SourceMap, extend_joined};
+use super::{Source, SourceMap, extend_joined, join};
 
 /// The part that a value has in some output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +48,7 @@ impl SourceMap {
         let mut ranges =
             Vec::from_iter(ids.flat_map(|id| &self.reverse().outputs[id][effect as usize]));
         ranges.sort_unstable_by_key(|range| (range.start, range.end));
-        ranges.into_iter().cloned().fold(Vec::new(), |mut joined, range| {
-            extend_joined(&mut joined, range);
-            joined
-        })
+        join(ranges.into_iter().cloned())
     }
 
     fn reverse(&self) -> &Reverse {
